@@ -1,0 +1,83 @@
+"""What a gate is told. Events are frozen and the same on every host."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from agent_jev_hooks.facts import Diagnosis, Status
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Event:
+    host: str
+    """The host's name, as `agent-jev install --host` spells it."""
+    session_id: str
+    """The main agent's session, also for a subagent's events."""
+    agent_id: str = ""
+    """Set inside a subagent."""
+    cwd: Path
+    project: Path
+    time: float
+    """Seconds since the epoch."""
+    env: Mapping[str, str] = field(repr=False)
+    """The host's environment. Read this, not `os.environ`, which belongs to a worker that outlives events."""
+    raw: Mapping[str, Any] = field(repr=False)
+    """The host's own payload."""
+
+    hook: ClassVar[str]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SessionStartEvent(Event):
+    hook: ClassVar[str] = "on_session_start"
+
+    source: str = "startup"
+    """`startup`, `resume`, `clear` or `compact`."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PromptEvent(Event):
+    hook: ClassVar[str] = "on_prompt"
+
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ToolEvent(Event):
+    tool: str
+    """`shell`, `edit`, `read`, `search`, `fetch`, `delegate` or `skill`; any other tool keeps the host's name."""
+    host_tool: str
+    """The host's own name for the tool, such as `Bash` or `apply_patch`."""
+    status: Status
+    """`pending` before the call; `running` if it went to the background; `interrupted` if it was cut off or refused."""
+    call_id: str = ""
+    input: Mapping[str, Any] = field(default_factory=dict)
+    """The tool's arguments, under the host's names."""
+    command: str = ""
+    """The shell command. Empty for other tools, and for a background call's result if the host does not repeat it."""
+    paths: tuple[Path, ...] = ()
+    """The absolute paths that an edit, a read or a search names."""
+    output: str = ""
+    """Stdout and stderr, or the tool's error, without the host's framing."""
+    exit_code: int | None = None
+    diagnosis: Diagnosis | None = None
+    """Set for `on_tool_failure`."""
+
+    @property
+    def hook(self) -> str:  # type: ignore[override]
+        """The hook that this event calls. An interrupted call is recorded, and calls none."""
+        return _TOOL_HOOKS.get(self.status, "")
+
+
+_TOOL_HOOKS = {"pending": "before_tool", "running": "after_tool", "ok": "after_tool", "failed": "on_tool_failure"}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StopEvent(Event):
+    hook: ClassVar[str] = "on_stop"
+
+    message: str
+    """The agent's last message. Empty if the host does not give it."""
+    background: bool = False
+    """True if the host says that background work is still running."""

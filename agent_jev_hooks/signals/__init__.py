@@ -1,0 +1,1 @@
+"""Pure functions that read facts out of commands, output and messages."""

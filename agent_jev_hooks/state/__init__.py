@@ -1,0 +1,1 @@
+"""What outlives an event: ledgers, counts and the fault log."""
