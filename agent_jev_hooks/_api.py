@@ -4,6 +4,7 @@
 from agent_jev_hooks.events import Event, PromptEvent, SessionStartEvent, StopEvent, ToolEvent
 from agent_jev_hooks.facts import Diagnosis, Entry, Failure, Step
 from agent_jev_hooks.hookspecs import gate, hookimpl
+from agent_jev_hooks.judge import Choice, Judge, JudgeError, Noul, Score
 from agent_jev_hooks.signals.redaction import redact
 from agent_jev_hooks.state.ledger import Ledger
 from agent_jev_hooks.state.memory import Memory

@@ -1,0 +1,36 @@
+"""The judge that callers hold, and what it needs of a back end."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from agent_jev_hooks.judge.answers import Response
+from agent_jev_hooks.judge.questions import Question, Request, Text
+
+
+class Backend(Protocol):
+    @property
+    def name(self) -> str:
+        """Which judge this is, known without loading or calling it. Saved answers are reused only under this name."""
+
+    @property
+    def concurrency(self) -> int:
+        """How many threads a batch should call `answer` from, unless the user says otherwise."""
+
+    def answer(self, request: Request) -> Response:
+        """Answer every question, or raise a `JudgeError`. Must be safe to call from several threads."""
+
+
+class Judge:
+    """Answers typed questions about a state.
+
+    response = judge.ask({"comment": text}, {"spam": Noul("Is `comment` an advertisement?")})
+    if response.noul("spam").noul > 0.9: ...
+    """
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+
+    def ask(self, state: Text, questions: Mapping[str, Question]) -> Response:
+        """A sound answer to every question, whatever the back end, or else a `JudgeError`."""
+        request = Request(state, questions)
+        return Response.from_wire(self.backend.answer(request).to_wire(), request)

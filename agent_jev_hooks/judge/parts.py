@@ -1,0 +1,57 @@
+"""Backtick paths: how a question names one part of a structured state, as in `ticket.messages[0].text`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from agent_jev_hooks.judge.questions import Text
+
+
+def strings(value: object) -> Iterator[str]:
+    """The strings in a text, an object or an array, in order."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from strings(item)
+
+
+def backticked(instructions: Text) -> list[str]:
+    """Every span in backticks, once each. Some may be code and not paths."""
+    return list(dict.fromkeys(span for text in strings(instructions) for span in re.findall(r"`([^`\n]+)`", text)))
+
+
+def resolve(state: object, path: str) -> Any:
+    """The part of `state` at `path`. Raises `LookupError` if there is none."""
+    if isinstance(state, Mapping) and path in state:
+        return state[path]
+    steps = re.findall(r"""[^.\[\]"']+""", path)
+    if not steps:
+        raise LookupError(path)
+    for step in steps:
+        if isinstance(state, Mapping):
+            state = state[step]
+        elif isinstance(state, list | tuple) and re.fullmatch(r"-?[0-9]{1,9}", step):
+            state = state[int(step)]
+        else:
+            raise LookupError(path)
+    return state
+
+
+def named_parts(state: Text, instructions: Text) -> dict[str, Any]:
+    """The parts of `state` that the instructions name, by path. Empty if they name none."""
+    parts = {}
+    for path in backticked(instructions):
+        try:
+            parts[path] = resolve(state, path)
+        except LookupError:
+            continue
+    return parts
+
+
+def missing_paths(state: Text, instructions: Text) -> list[str]:
+    """The backticked spans that look like paths into a structured `state`, but name no part of it."""
+    if isinstance(state, str):
+        return []
+    found = named_parts(state, instructions)
+    return [span for span in backticked(instructions) if span not in found and re.fullmatch(r"[\w.\[\]]+", span)]
