@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from agent_jev_hooks.events import Event
+from agent_jev_hooks.facts import Status
 from agent_jev_hooks.verdicts import Decision
 
 Payload = Mapping[str, Any]
@@ -18,8 +19,28 @@ class Delivery(NamedTuple):
     time: float
 
 
+class Call(NamedTuple):
+    """What was asked of a tool. The fields are those of `ToolEvent`."""
+
+    tool: str
+    host_tool: str
+    input: Mapping[str, Any]
+    command: str = ""
+    paths: tuple[Path, ...] = ()
+
+
+class Result(NamedTuple):
+    """How a call ended. The fields are those of `ToolEvent`."""
+
+    status: Status
+    output: str = ""
+    exit_code: int | None = None
+
+
 class Host(Protocol):
     name: str
+    wired_events: tuple[str, ...]
+    """The host's names of the events that must reach us."""
 
     def events(self, payload: Payload, delivery: Delivery) -> list[Event]:
         """The events in a payload: none for one we do not use, several for a batch."""
@@ -32,3 +53,9 @@ class Host(Protocol):
 
     def decision(self, reply: Payload) -> Decision:
         """What this host makes of a reply: the inverse of `reply`."""
+
+    def call(self, host_tool: str, arguments: object, cwd: Path) -> Call:
+        """One call in our terms, from the tool's name and arguments in a payload or a transcript."""
+
+    def result(self, call: Call, text: str, *, failed: bool = False) -> Result:
+        """One call's end in our terms, from the text that the model saw and whether the host marked it an error."""
