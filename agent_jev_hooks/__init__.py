@@ -7,6 +7,7 @@ __all__ = [
     "Ask",
     "Block",
     "Choice",
+    "Command",
     "Diagnosis",
     "Entry",
     "Event",
@@ -25,6 +26,7 @@ __all__ = [
     "Verdict",
     "gate",
     "hookimpl",
+    "parse_shell",
     "redact",
 ]
 
