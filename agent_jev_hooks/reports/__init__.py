@@ -1,0 +1,1 @@
+"""Reports on the counts, on one session, and on past transcripts."""

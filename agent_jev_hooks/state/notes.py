@@ -1,0 +1,69 @@
+"""What the counts need to know of one event. `records.Note` is the same shape, typed, for reading it back."""
+
+from typing import Any
+
+from agent_jev_hooks.events import ToolEvent
+from agent_jev_hooks.facts import Entry, Failure
+from agent_jev_hooks.outcome import Outcome
+from agent_jev_hooks.state.followups import settled
+from agent_jev_hooks.state.ledger import Ledger
+
+SAMPLE_LENGTH = 80
+REDACTED_LENGTH = 8000  # Redact well past the cut, so that a secret lying across it is seen whole.
+
+
+def note_of(outcome: Outcome) -> dict[str, Any]:
+    event, ledger = outcome.event, outcome.ledger
+    entry = ledger.current
+    note: dict[str, Any] = {
+        "time": event.time,
+        "project": str(event.project),
+        "host": event.host,
+        "hook": event.hook,
+        "micros": round(outcome.seconds * 1e6),
+    }
+    if outcome.said:
+        note["said"] = [_verdict(said, entry) for said in outcome.said]
+    if follow_ups := settled(ledger):
+        note["settled"] = [
+            _verdict(verdict, subject) | {"time": verdict.time, "next": came_next}
+            for verdict, subject, came_next in follow_ups
+        ]
+    if entry.failure:
+        from agent_jev_hooks.signals.fingerprint import SCHEME  # Loaded already, if there is a failure.
+
+        first = _first_in_session(ledger, entry.failure)
+        note["failure"] = entry.failure._asdict() | {"scheme": SCHEME, "tool": entry.tool, "first": first}
+    if isinstance(event, ToolEvent):
+        if entry.failure and event.env.get("AGENT_JEV_DEBUG") == "1":
+            note["sample"] = _short(event.output.lstrip())
+        if event.tool == "skill" and entry.status in ("ok", "failed"):
+            name = str(event.input.get("skill") or event.host_tool)
+            note["skill"] = skill_note(name, entry.status == "failed", getattr(event, "seconds", None))
+    return note
+
+
+def skill_note(name: str, failed: bool, seconds: float | None) -> dict[str, Any]:
+    return {"name": _short(name), "failed": failed, "seconds": seconds}
+
+
+def _verdict(verdict: Entry, subject: Entry) -> dict[str, Any]:
+    return {
+        "gate": verdict.gate,
+        "tag": verdict.tag[:SAMPLE_LENGTH],
+        "action": verdict.action,
+        "shown": verdict.shown,
+        "at_stop": subject.kind == "stop",
+    }
+
+
+def _first_in_session(ledger: Ledger, failure: Failure) -> bool:
+    earlier = reversed(ledger)
+    next(earlier)
+    return not any(entry.failure.fingerprint == failure.fingerprint for entry in earlier if entry.failure)
+
+
+def _short(text: str) -> str:
+    from agent_jev_hooks.signals.redaction import redact  # Few events need it.
+
+    return redact(text[:REDACTED_LENGTH])[:SAMPLE_LENGTH]
