@@ -1,5 +1,6 @@
 """What the ledger keeps of an event: small, redacted and the same on every host."""
 
+from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 Status = Literal["pending", "running", "ok", "failed", "interrupted"]
@@ -33,11 +34,15 @@ class Step(NamedTuple):
     """One piece of work within a call: `sed -i … && pytest` is a change, then a test."""
 
     kind: str
-    """`change`, or the kind of check: `test`, `build`, `types`, `lint` or `run`."""
+    """`change`, or the kind of check: `test`, `build`, `types`, `lint`, `run` (the program itself), `task` (a script,
+    log or CI run that may hold any check) or `report` (a subagent's word, or a background call's result)."""
     subject: str
     """The changed path, relative to the project if inside it, or the check's redacted command."""
     outcome: str = ""
     """For a check: `passed`, `failed`, `empty` (it ran nothing), `running` or `unknown`."""
+    role: str = ""
+    """For a change: `code`, `config`, `prose` (also comments, data and version numbers), `scratch`, `moved` or
+    `removed`."""
 
 
 class Entry(NamedTuple):
@@ -60,7 +65,14 @@ class Entry(NamedTuple):
     steps: tuple[Step, ...] = ()
     failure: Failure | None = None
     gate: str = ""
+    hook: str = ""
+    """The hook that a verdict answered."""
     tag: str = ""
     action: Action | None = None
     shown: bool = True
     """False for a verdict that the agent never saw: its gate is in shadow mode, or a cap held it back."""
+
+
+def digest(*parts: str) -> str:
+    """A short name for some text, which does not give the text away."""
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=10).hexdigest()

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
+
+from agent_jev_hooks.signals.work_tables import table
 
 MAX_WRAPPERS = 16
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -32,7 +33,7 @@ def unwrap(words: Sequence[str]) -> tuple[list[Wrapper], Sequence[str]]:
     found: list[Wrapper] = []
     while words and len(found) < MAX_WRAPPERS and not (found and found[-1].joins):
         program = program_name(words[0])
-        for wrapper in _table().get("python" if _PYTHON.fullmatch(program) else program, ()):
+        for wrapper in _by_program().get("python" if _PYTHON.fullmatch(program) else program, ()):
             if inner := _wrapped(wrapper, words):
                 found.append(wrapper)
                 words = inner
@@ -70,15 +71,13 @@ def _wrapped(wrapper: Wrapper, words: Sequence[str]) -> Sequence[str]:
 
 
 @cache
-def _table() -> dict[str, list[Wrapper]]:
+def _by_program() -> dict[str, list[Wrapper]]:
     """The wrappers by program, those with the most subcommands first."""
-    import tomllib
-
-    rows = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    table: dict[str, list[Wrapper]] = {}
+    rows = table("wrappers")
+    wrappers: dict[str, list[Wrapper]] = {}
     for name in sorted(rows, key=len, reverse=True):
         row = rows[name]
         values, inert = (frozenset(row.get(field, "").split()) for field in ("values", "inert"))
         wrapper = Wrapper(name, values, inert, row.get("operands", 0), row.get("joins", False))
-        table.setdefault(name.split()[0], []).append(wrapper)
-    return table
+        wrappers.setdefault(name.split()[0], []).append(wrapper)
+    return wrappers
