@@ -3,6 +3,7 @@
 The graph reads one unpadded sequence, and has the inputs and outputs of an exported model.
 """
 
+import hashlib
 import math
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,8 +17,8 @@ from safetensors.numpy import load_file
 
 Array = NDArray[Any]
 
-BLOCK = 64
-"""Weights that share one 8-bit scale. One scale for a whole matrix moves DeBERTa's logits by several units."""
+WEIGHT_STEPS = 64
+"""Weights are integers within this of zero. A wider range overflows on x86 processors without VNNI."""
 
 _BERT = ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm")
 ATTENTION_WEIGHTS = {
@@ -69,8 +70,8 @@ class _Encoder:
         self.kind: str = config["model_type"]
         self.heads: int = config["num_attention_heads"]
         self.positions: int = config["max_position_embeddings"]
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
+        self.nodes: dict[str, onnx.NodeProto] = {}
+        self.constants: dict[str, TensorProto] = {}
 
     def model(self) -> onnx.ModelProto:
         length = self.op("Gather", self.op("Shape", "input_ids"), np.array(1))
@@ -83,16 +84,15 @@ class _Encoder:
             hidden = self.layer(hidden, f"encoder.layer.{index}", distances)
         classifies = any(name.startswith("classifier.") for name in self.tensors)
         result, output = (self.classify(hidden), "logits") if classifies else (hidden, "last_hidden_state")
-        self.nodes.append(helper.make_node("Identity", [result], [output]))
         graph = helper.make_graph(
-            self.nodes,
+            [*self.nodes.values(), helper.make_node("Identity", [result], [output])],
             self.kind,
             [
                 helper.make_tensor_value_info(name, TensorProto.INT64, [1, "n"])
                 for name in ("input_ids", "token_type_ids")
             ],
             [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
-            self.constants,
+            list(self.constants.values()),
         )
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
@@ -179,14 +179,24 @@ class _Encoder:
         return self.op("Gemm", pooled, self.weight(f"{last}.weight"), self.weight(f"{last}.bias"), transB=1)
 
     def dense(self, x: str, name: str) -> str:
+        """A linear layer in 8-bit integers, with a scale for each token and for each output.
+
+        A few huge channels would take up the whole range, so inputs and weights are first turned by the same
+        rotation. That spreads them over their neighbours and leaves the product as it was.
+        """
         weight = self.weight(f"{name}.weight")
-        rows, columns = weight.shape
-        blocks = np.pad(weight, ((0, 0), (0, -columns % BLOCK))).reshape(rows, -1, BLOCK)
-        scales = np.maximum(abs(blocks).max(2), 1e-12) / 127
-        codes = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        shape = {"K": columns, "N": rows, "bits": 8, "block_size": BLOCK}
-        product = self.op("MatMulNBits", x, codes, scales, domain="com.microsoft", accuracy_level=4, **shape)
-        return self.op("Add", product, self.weight(f"{name}.bias"))
+        turn = _rotation(math.gcd(weight.shape[1], 64))
+        weight = (weight.reshape(-1, len(turn)) @ turn).reshape(weight.shape)
+        scales = np.maximum(abs(weight).max(axis=1), 1e-12) / WEIGHT_STEPS
+        codes = np.rint(weight.T / scales).astype(np.int8)
+
+        turned = self.op("MatMul", self.op("Reshape", x, np.array([-1, len(turn)])), turn)
+        turned = self.op("Reshape", turned, self.op("Shape", x))
+        peaks = self.op("ReduceMax", self.op("Abs", turned), np.array([-1]))
+        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
+        inputs = self.op("QuantizeLinear", self.op("Div", turned, peaks), step, zero)
+        product = self.op("MatMulIntegerToFloat", inputs, codes, step, scales, zero, domain="com.microsoft")
+        return self.op("Add", self.op("Mul", product, peaks), self.weight(f"{name}.bias"))
 
     def norm(self, x: str, name: str) -> str:
         scale, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
@@ -202,12 +212,25 @@ class _Encoder:
         return self.tensors[name].astype(np.float32)
 
     def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        """Equal operations get equal names, and so are computed once."""
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
-        result = f"{kind}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [result], **attributes))
+        result = f"{kind}_{_digest(repr((names, attributes)).encode())}"
+        self.nodes[result] = helper.make_node(kind, names, [result], **attributes)
         return result
 
     def constant(self, value: Array) -> str:
-        name = f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(value, name))
+        name = _digest(f"{value.dtype}{value.shape}".encode() + value.tobytes())
+        self.constants[name] = numpy_helper.from_array(value, name)
         return name
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _rotation(size: int) -> Array:
+    """The orthonormal Hadamard matrix of a power of two."""
+    matrix = np.ones((1, 1))
+    while len(matrix) < size:
+        matrix = np.block([[matrix, matrix], [matrix, -matrix]]) / math.sqrt(2)
+    return matrix.astype(np.float32)

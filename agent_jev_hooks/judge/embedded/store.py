@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from agent_jev_hooks import paths
 from agent_jev_hooks.judge.errors import Misconfigured
 
-FORMAT = 1
+FORMAT = 2
 """Part of each prepared folder's name. Raise it when the graph builder's output changes."""
 
 LIBRARIES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
