@@ -10,11 +10,11 @@ def command(as_json: bool) -> None:
     import msgspec
 
     from agent_jev_hooks import paths
-    from agent_jev_hooks.state.books import read
+    from agent_jev_hooks.state.counts.store import read
 
-    books = read(paths.state_dir())
+    tallies = read(paths.state_dir())
     if as_json:
-        click.echo(msgspec.json.encode(books.failures))
+        click.echo(msgspec.json.encode(tallies.failures))
         return
-    for row in books.failures.failures:
+    for row in tallies.failures.failures:
         click.echo(f"{row.count:6} {row.kind} {row.signature!r}")

@@ -7,9 +7,9 @@ from typing import Any, ClassVar, TypeVar
 from msgspec import Struct, field
 
 from agent_jev_hooks.facts import Action
-from agent_jev_hooks.state.book import Book
-from agent_jev_hooks.state.followups import Next
-from agent_jev_hooks.state.records import Note, Said, day_of
+from agent_jev_hooks.state.counts.base import Tally
+from agent_jev_hooks.state.counts.followups import Next
+from agent_jev_hooks.state.counts.records import Note, Said, day_of
 
 MAX_ROWS = 3_000
 MAX_REASONS = 100
@@ -71,7 +71,7 @@ def _bump(counter: dict[K, int], key: K) -> None:
     counter[key] = counter.get(key, 0) + 1
 
 
-class Activity(Book, kw_only=True):
+class Activity(Tally, kw_only=True):
     file_name: ClassVar[str] = "activity.json"
 
     verdicts: list[Verdicts] = field(default_factory=list)
@@ -117,7 +117,7 @@ class Activity(Book, kw_only=True):
         vars(self).pop("_index", None)
 
 
-class StopChecks(Book, kw_only=True):
+class StopChecks(Tally, kw_only=True):
     file_name: ClassVar[str] = "stop_checks.json"
 
     stops_checked: int = 0
@@ -142,7 +142,7 @@ def _blocked_a_stop(said: Said) -> bool:
     return said.at_stop and said.shown and said.action != "advise"
 
 
-class DebugSamples(Book, kw_only=True):
+class DebugSamples(Tally, kw_only=True):
     file_name: ClassVar[str] = "debug_samples.json"
 
     samples: dict[str, str] = field(default_factory=dict)

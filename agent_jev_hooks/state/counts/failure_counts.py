@@ -8,8 +8,8 @@ from typing import Annotated, ClassVar, Self
 from msgspec import Meta, Struct, field
 
 from agent_jev_hooks.signals.fingerprint import SCHEME
-from agent_jev_hooks.state.book import Book
-from agent_jev_hooks.state.records import Failed, Note, day_of, timestamp
+from agent_jev_hooks.state.counts.base import Tally
+from agent_jev_hooks.state.counts.records import Failed, Note, day_of, timestamp
 
 MAX_ROWS = 5_000
 MAX_BUCKETS = 20_000
@@ -74,7 +74,7 @@ class Folded(Struct):
     count: Count = 0
 
 
-class FailureCounts(Book, kw_only=True):
+class FailureCounts(Tally, kw_only=True):
     file_name: ClassVar[str] = "failure_counts.json"
 
     machine: str

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from agent_jev_hooks.facts import Action
 from agent_jev_hooks.signals.redaction import redact
-from agent_jev_hooks.state.followups import Next
+from agent_jev_hooks.state.counts.followups import Next
 
 Seconds = Annotated[float, Meta(ge=0, lt=2**35)]
 

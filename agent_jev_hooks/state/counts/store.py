@@ -16,18 +16,18 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from agent_jev_hooks.state import files
-from agent_jev_hooks.state.activity import Activity, DebugSamples, StopChecks
-from agent_jev_hooks.state.book import VERSION, Book
-from agent_jev_hooks.state.failure_counts import FailureCounts
-from agent_jev_hooks.state.journal import Journal
-from agent_jev_hooks.state.records import Note
+from agent_jev_hooks.state.counts.activity import Activity, DebugSamples, StopChecks
+from agent_jev_hooks.state.counts.base import VERSION, Tally
+from agent_jev_hooks.state.counts.failure_counts import FailureCounts
+from agent_jev_hooks.state.counts.journal import Journal
+from agent_jev_hooks.state.counts.records import Note
 
 NOTES_AT_ONCE = 2_000
 DAMAGE = (msgspec.DecodeError, ValueError)
 
-B = TypeVar("B", bound=Book)
+B = TypeVar("B", bound=Tally)
 
-NEEDED_BY: dict[type[Book], Callable[[Note], object]] = {
+NEEDED_BY: dict[type[Tally], Callable[[Note], object]] = {
     FailureCounts: lambda note: note.failure or note.fixed,
     StopChecks: lambda note: note.hook == "on_stop" or note.settled,
     Activity: lambda note: True,
@@ -43,7 +43,7 @@ class Stamp(msgspec.Struct):
     version: int
 
 
-class Books(NamedTuple):
+class Stored(NamedTuple):
     failures: FailureCounts
     activity: Activity
     warnings: list[str]
@@ -55,7 +55,7 @@ def fold(folder: Path) -> None:
         _fold_journal(folder, journal)
 
 
-def read(folder: Path) -> Books:
+def read(folder: Path) -> Stored:
     """The counts up to now. Notes that cannot be folded, as on a full disk, are added in memory."""
     journal = Journal(folder)
     warnings = []
@@ -69,7 +69,7 @@ def read(folder: Path) -> Books:
         waiting = [*journal.batches(), journal.open] if warnings else []
         failures, activity = _current(folder, FailureCounts, waiting), _current(folder, Activity, waiting)
     warnings += [f"A damaged file was kept as {path}. Delete it when you like." for path in kept_aside(folder)]
-    return Books(failures, activity, warnings)
+    return Stored(failures, activity, warnings)
 
 
 def kept_aside(folder: Path) -> list[Path]:
@@ -82,8 +82,8 @@ def parse(path: Path, kind: type[B]) -> B:
     if data[:1] != b"{" or data[1:2] == b"\0":  # Saved again by an editor or a shell, perhaps with a BOM.
         data = data.decode(json.detect_encoding(data)).encode()
     try:
-        book = msgspec.json.decode(data, type=kind)
-        version = book.version
+        tally = msgspec.json.decode(data, type=kind)
+        version = tally.version
     except msgspec.ValidationError:
         if (version := msgspec.json.decode(data, type=Stamp).version) <= VERSION:
             raise
@@ -91,7 +91,7 @@ def parse(path: Path, kind: type[B]) -> B:
         raise ValueError("it is nested too deep") from None
     if version > VERSION:
         raise NewerVersionError(f"{path} has format {version}, from a newer agent-jev. Upgrade to read it.")
-    return book
+    return tally
 
 
 def _fold_journal(folder: Path, journal: Journal) -> None:
@@ -105,30 +105,30 @@ def _fold_journal(folder: Path, journal: Journal) -> None:
 
 
 def _fold_batch(folder: Path, batch: Path) -> None:
-    books: dict[type[Book], Book] = {}
-    changed: set[type[Book]] = set()
+    tallies: dict[type[Tally], Tally] = {}
+    changed: set[type[Tally]] = set()
     for notes in _chunks(batch):
         for kind, needs in NEEDED_BY.items():
             if needed := list(filter(needs, notes)):
-                book = books[kind] = books.get(kind) or _load(folder, kind)
-                if book.batch != batch.stem and sum(map(book.add, needed)):
-                    book.tidy()
+                tally = tallies[kind] = tallies.get(kind) or _load(folder, kind)
+                if tally.batch != batch.stem and sum(map(tally.add, needed)):
+                    tally.tidy()
                     changed.add(kind)
-    for kind, book in books.items():
+    for kind, tally in tallies.items():
         if kind in changed:
-            book.batch = batch.stem
-            files.replace(folder / kind.file_name, _encode(book))
+            tally.batch = batch.stem
+            files.replace(folder / kind.file_name, _encode(tally))
     batch.unlink()
 
 
 def _current(folder: Path, kind: type[B], waiting: list[Path]) -> B:
-    book = _load(folder, kind)
+    tally = _load(folder, kind)
     for path in waiting:
-        if path.stem != book.batch and path.exists():
+        if path.stem != tally.batch and path.exists():
             for notes in _chunks(path):
                 for note in notes:
-                    book.add(note)
-    return book
+                    tally.add(note)
+    return tally
 
 
 def _load(folder: Path, kind: type[B]) -> B:
@@ -154,5 +154,5 @@ def _chunks(path: Path) -> Iterator[list[Note]]:
             yield notes
 
 
-def _encode(book: Book) -> bytes:
-    return msgspec.json.encode(book) + b"\n"
+def _encode(tally: Tally) -> bytes:
+    return msgspec.json.encode(tally) + b"\n"

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from agent_jev_hooks.outcome import Outcome
-from agent_jev_hooks.state.journal import Journal
-from agent_jev_hooks.state.notes import note_of, skill_note
+from agent_jev_hooks.state.counts.journal import Journal
+from agent_jev_hooks.state.counts.notes import note_of, skill_note
 
 
 class Counts:
@@ -30,6 +30,6 @@ class Counts:
     def fold(self) -> None:
         """Move the journal into the counts files, each note exactly once. May raise `OSError`, losing nothing."""
         if self._journal.waiting():
-            from agent_jev_hooks.state.books import fold
+            from agent_jev_hooks.state.counts.store import fold
 
             fold(self._folder)

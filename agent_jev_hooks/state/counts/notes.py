@@ -5,7 +5,7 @@ from typing import Any
 from agent_jev_hooks.events import ToolEvent
 from agent_jev_hooks.facts import Entry, Failure
 from agent_jev_hooks.outcome import Outcome
-from agent_jev_hooks.state.followups import settled
+from agent_jev_hooks.state.counts.followups import settled
 from agent_jev_hooks.state.ledger import Ledger
 
 SAMPLE_LENGTH = 80
