@@ -18,9 +18,10 @@ from agent_jev_hooks.judge.errors import Misconfigured
 if TYPE_CHECKING:
     from agent_jev_hooks.judge.embedded.network import Floats
 
-__all__ = ["ENGLISH", "MULTILINGUAL", "Embedder", "default_for", "is_ready", "load"]
+__all__ = ["ENGLISH", "ENGLISH_LARGE", "MULTILINGUAL", "Embedder", "default_for", "is_ready", "load"]
 
 ENGLISH = store.ENGLISH_EMBEDDER
+ENGLISH_LARGE = store.LARGE_ENGLISH_EMBEDDER
 MULTILINGUAL = store.MULTILINGUAL_EMBEDDER
 """Reads Chinese, English and some fifty other languages into one space."""
 
@@ -46,6 +47,14 @@ class Embedder:
         if not rows:
             return self.embed([""])[:0]
         vectors: Floats = np.stack(rows) / np.linalg.norm(rows, axis=1, keepdims=True)
+        return vectors
+
+    def tokens(self, text: str, max_tokens: int = 256) -> "Floats":
+        """A row of unit length for each token of `text`, or one row if the model's graph pools them itself."""
+        import numpy as np
+
+        rows = np.atleast_2d(self._network.run(text, limit=max_tokens))
+        vectors: Floats = rows / np.linalg.norm(rows, axis=1, keepdims=True)
         return vectors
 
     def _pool(self, tokens: "Floats") -> "Floats":

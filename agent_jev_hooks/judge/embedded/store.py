@@ -41,6 +41,7 @@ class Release:
 ENGLISH_NLI = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 MULTILINGUAL_NLI = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 ENGLISH_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+LARGE_ENGLISH_EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _SOME_NON_COMMERCIAL = "MIT; some of its training data is non-commercial"
@@ -52,6 +53,7 @@ PINNED = {
         Release(
             ENGLISH_EMBEDDER, "751bff37182d3f1213fa05d7196b954e230abad9", "Apache-2.0", "onnx/model_quantized.onnx"
         ),
+        Release(LARGE_ENGLISH_EMBEDDER, "e8c3b32edf5434bc2275fc9bab85f82640a19130", "Apache-2.0"),
         Release(MULTILINGUAL_EMBEDDER, "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "Apache-2.0"),
     )
 }
