@@ -4,6 +4,7 @@ This import is light: a back end loads its libraries when it is first asked.
 """
 
 from agent_jev_hooks.judge.answers import Answer, ChoiceAnswer, NoulAnswer, Response, ScoreAnswer
+from agent_jev_hooks.judge.choosing import connect
 from agent_jev_hooks.judge.core import Backend, Judge
 from agent_jev_hooks.judge.errors import (
     InvalidAnswer,
@@ -48,6 +49,7 @@ __all__ = [
     "Text",
     "TimedOut",
     "Unavailable",
+    "connect",
     "parse_question",
     "parse_questions",
 ]

@@ -1,9 +1,10 @@
 """The judge that callers hold, and what it needs of a back end."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from agent_jev_hooks.judge.answers import Response
+from agent_jev_hooks.judge.lint import lint
 from agent_jev_hooks.judge.questions import Question, Request, Text
 
 
@@ -21,16 +22,19 @@ class Backend(Protocol):
 
 
 class Judge:
-    """Answers typed questions about a state.
+    """Answers typed questions about a state. `warn` hears once of each badly built question."""
 
-    response = judge.ask({"comment": text}, {"spam": Noul("Is `comment` an advertisement?")})
-    if response.noul("spam").noul > 0.9: ...
-    """
-
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, warn: Callable[[str], None] | None = None) -> None:
         self.backend = backend
+        self._warn = warn
+        self._warned: dict[str, Request] = {}
 
     def ask(self, state: Text, questions: Mapping[str, Question]) -> Response:
         """A sound answer to every question, whatever the back end, or else a `JudgeError`."""
         request = Request(state, questions)
+        if self._warn:
+            for warning in lint(request):
+                # One atomic step, so that of several threads only one warns.
+                if self._warned.setdefault(warning, request) is request:
+                    self._warn(warning)
         return Response.from_wire(self.backend.answer(request).to_wire(), request)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from agent_jev_hooks.judge.questions import Text
@@ -23,19 +24,31 @@ def backticked(instructions: Text) -> list[str]:
 
 def resolve(state: object, path: str) -> Any:
     """The part of `state` at `path`. Raises `LookupError` if there is none."""
-    if isinstance(state, Mapping) and path in state:
-        return state[path]
+    if isinstance(state, Mapping):
+        with suppress(LookupError):
+            return _field(state, path)
     steps = re.findall(r"""[^.\[\]"']+""", path)
     if not steps:
         raise LookupError(path)
     for step in steps:
         if isinstance(state, Mapping):
-            state = state[step]
+            state = _field(state, step)
         elif isinstance(state, list | tuple) and re.fullmatch(r"-?[0-9]{1,9}", step):
             state = state[int(step)]
         else:
             raise LookupError(path)
     return state
+
+
+def plain_name(name: str) -> str:
+    """A field's name without the case and spacing that a spreadsheet's header may give it."""
+    return re.sub(r"[\s_-]+", "_", name.strip()).casefold()
+
+
+def _field(record: Mapping[str, Any], name: str) -> Any:
+    if name in record:
+        return record[name]
+    return {plain_name(str(key)): value for key, value in record.items()}[plain_name(name)]
 
 
 def named_parts(state: Text, instructions: Text) -> dict[str, Any]:

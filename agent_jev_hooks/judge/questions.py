@@ -137,6 +137,8 @@ def parse_question(wire: object) -> Question:
         raise InvalidRequest('a question must be an object with "type", "instructions" and "criteria"')
     if unknown := wire.keys() - {"type", "instructions", "criteria"}:
         raise InvalidRequest(f'unknown field {min(unknown)!r}; a question has "type", "instructions" and "criteria"')
+    if not wire.get("instructions"):
+        raise InvalidRequest('"instructions" is missing; the judge never sees the key, so ask the question there')
     instructions: Any = wire.get("instructions")
     criteria: Any = wire.get("criteria")
     match wire.get("type"):
