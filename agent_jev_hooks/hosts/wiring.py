@@ -1,24 +1,40 @@
-"""How a host is made to call us. The defaults are what most hosts share; each host's `wiring.py` has the rest."""
+"""How a host is made to call us. The defaults are what most hosts share; each host's `wiring.py` has the rest.
+
+Every command made here exits 0 even when all our files are gone, since several hosts take another status for a block.
+"""
 
 import os
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
+import sys
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path, PurePath, PureWindowsPath
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+from agent_jev_hooks import hosts
 from agent_jev_hooks.errors import UserError
 
-Scope = Literal["user", "project"]
 Json = dict[str, Any]
+Setting = tuple[tuple[str, ...], object]
+"""The keys that lead to a value, and the value."""
 
+PLUGIN = "agent-jev"
 TIMEOUT_SECONDS = 10
 """A backstop: the client ends by itself before this."""
 
 # PowerShell and bash end at the first `exit` and take the rest for a comment. To cmd, all before `||` is arguments.
 EXIT_0_IN_ANY_SHELL = "; exit 0 # || exit 0"
+
+
+class Hook(NamedTuple):
+    """One entry of a host's settings."""
+
+    event: str
+    keys: tuple[str | int, ...]
+    """The way to it from the top of the file."""
+    entry: Any
 
 
 class Launcher(NamedTuple):
@@ -27,15 +43,21 @@ class Launcher(NamedTuple):
     python: PurePath
     script: PurePath
 
+    @classmethod
+    def current(cls) -> "Launcher":
+        return cls(Path(sys.executable), Path(__file__).parents[1] / "hook.py")
+
     @property
-    def windows(self) -> bool:
+    def on_windows(self) -> bool:
         return isinstance(self.python, PureWindowsPath)
 
+    def argv(self, host: str) -> list[str]:
+        return [str(self.python), "-I", "-S", str(self.script), host]
+
     def command(self, host: str) -> str:
-        """A command that exits 0 even when both files are gone: several hosts take another status for a block."""
-        if self.windows:
+        if self.on_windows:
             return f"{_windows_word(self.python)} -I -S {_windows_word(self.script)} {host} {EXIT_0_IN_ANY_SHELL}"
-        return f"{shlex.join([str(self.python), '-I', '-S', str(self.script), host])} || true"
+        return f"{shlex.join(self.argv(host))} || true"
 
 
 def _windows_word(path: PurePath) -> str:
@@ -46,11 +68,19 @@ def _windows_word(path: PurePath) -> str:
     """
     text = path.as_posix()
     if special := re.search(r"[$`%“”„]", text):
-        raise UserError(f"{path} has a {special[0]}, which Windows shells read differently. Install in another folder.")
-    if re.fullmatch(r"[\w:/.~-]+", text, re.ASCII):
+        raise UserError(
+            f"{path} has a {special[0]}, which each Windows shell reads differently. "
+            "Set AGENT_JEV_HOME to another folder and run install.ps1 again."
+        )
+    if re.fullmatch(r"[\w:/.~-]+", text):
         return text
     drive, _, rest = text.partition("/")
     return f'{drive}/"{rest}"'
+
+
+def sh_or_powershell(sh: str, powershell: str) -> str:
+    """One command for a host that picks its shell by platform. Each shell takes the other's half for a comment."""
+    return f"echo `# <#` >/dev/null; {sh}; exit 0 #> >$null; {powershell}; exit 0"
 
 
 class Wiring:
@@ -61,20 +91,31 @@ class Wiring:
     """The host's folder, in the home and in a project."""
     folder_variable: ClassVar[str] = ""
     """The environment variable that moves the user's folder."""
+    skills_name: ClassVar[str] = ""
+    """Where in its folder the host looks for skills, if it does not read `~/.agents/skills`."""
+
     file_name: ClassVar[str] = "settings.json"
     events_at: ClassVar[tuple[str, ...]] = ("hooks",)
     """The keys that lead to the object of events in the settings."""
     grouped: ClassVar[bool] = True
     """Whether an event lists groups, each with its `hooks`, or the entries themselves."""
-    required: ClassVar[Mapping[tuple[str, ...], object]] = {}
-    """Settings without which the host runs no hook. They are added where they are missing."""
+    preamble: ClassVar[Sequence[Setting]] = ()
+    """Settings that come with a file's first hook, and go with its last."""
+    off_switches: ClassVar[Sequence[Setting]] = ()
+    """Settings under which the host runs no hook."""
     reads_comments: ClassVar[bool] = False
-    skill_folder_name: ClassVar[str] = ""
-    """Where the host looks for skills in its own folder, if it does not read `~/.agents/skills`."""
+    reads_bom: ClassVar[bool] = True
+    approves_by_position: ClassVar[bool] = False
+
+    plugin_manifest: ClassVar[str] = ""
+    plugin_hooks: ClassVar[str] = ""
+    """With `plugin_manifest`, a path in the repository. Both are empty for a host with no plugin of its own."""
+    plugin_root: ClassVar[str] = "${CLAUDE_PLUGIN_ROOT}"
+    plugin_removal: ClassVar[str] = ""
 
     def folder(self) -> Path:
         moved = os.environ.get(self.folder_variable) if self.folder_variable else None
-        return Path(moved) if moved else Path.home() / self.folder_name
+        return Path(moved).absolute() if moved else Path.home() / self.folder_name
 
     def is_present(self) -> bool:
         return self.folder().is_dir() or any(shutil.which(program) for program in self.programs)
@@ -83,21 +124,60 @@ class Wiring:
         """The project's file, or with no project the user's."""
         return (project / self.folder_name if project else self.folder()) / self.file_name
 
-    def entry(self, launcher: Launcher | None) -> Json:
-        """What each event is wired to. With no launcher, an entry that can be committed and works on any machine."""
-        return self.wrap(launcher.command(self.name) if launcher else self.portable_command())
+    def entry(self, launcher: Launcher) -> Json:
+        """What each event is wired to in the user's settings."""
+        return self.wrap(launcher.command(self.name))
+
+    def portable_entry(self) -> Json:
+        """What each event is wired to in a project: it suits any machine, with or without the package."""
+        return self.wrap(f"agent-jev hook --host {self.name} {EXIT_0_IN_ANY_SHELL}")
+
+    def plugin_entry(self) -> Json:
+        return self.wrap(sh_or_powershell(self.launch_from_sh(), self.launch_from_powershell()))
+
+    def plugin_command(self, root: Path) -> str:
+        """What the host runs on this machine for the plugin in `root`."""
+        command = self.launch_from_powershell() if sys.platform == "win32" else self.launch_from_sh()
+        return command.replace(self.plugin_root, root.as_posix())
 
     def wrap(self, command: str) -> Json:
         return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
 
-    def portable_command(self) -> str:
-        return f"agent-jev hook --host {self.name} {EXIT_0_IN_ANY_SHELL}"
+    def launch_from_sh(self) -> str:
+        return f'sh "{self.plugin_root}/hooks/launch.sh" {self.name} 2>/dev/null'
+
+    def launch_from_powershell(self) -> str:
+        return f'try {{ & "{self.plugin_root}/hooks/launch.cmd" {self.name} }} catch {{}}'
+
+    def plugin_files(self, about: Json) -> dict[str, Json]:
+        """The manifests that make the repository this host's plugin, by path."""
+        return {self.plugin_manifest: about | {"hooks": f"./{self.plugin_hooks}"}}
+
+    def installed_plugin(self) -> Path | None:
+        """The host's copy of the repository, if it is installed as a plugin."""
+        return None
 
     def trust_step(self, project: Path | None) -> str:
-        """What the user must still do before the host runs our hooks."""
+        """What the user may have to do before the host runs our hooks, where we cannot tell whether it is done."""
+        return ""
+
+    def why_skipped(self, file: Path, hooks: Sequence[Hook]) -> str:
+        """Why the host is known to skip these hooks of ours, and the fix."""
         return ""
 
 
+class ModuleWiring(Wiring):
+    """For a host with no command hooks: its settings file is a module of ours, which starts the client."""
+
+    def module(self, argv: list[str] | None) -> str:
+        """The module's text. With no `argv` it suits any machine."""
+        raise NotImplementedError
+
+    def argv_in(self, module: str) -> list[str] | None:
+        """What a module starts, or None if it is not ours."""
+        raise NotImplementedError
+
+
 def get(name: str) -> Wiring:
-    wiring: Wiring = import_module(f"{__package__}.{name.replace('-', '_')}.wiring").wiring
+    wiring: Wiring = import_module(f"{hosts.package(name)}.wiring").WIRING
     return wiring

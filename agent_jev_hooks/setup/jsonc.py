@@ -35,13 +35,17 @@ class Document:
         return next((self.text.count("\n", 0, start) + 1 for start in starts), None)
 
     def get(self, keys: Keys) -> Any:
-        """The value at `keys`, or None if an object on the way lacks its key."""
+        """The value at `keys`, or None if there is none."""
         value = self.data
-        for key in keys:
-            if isinstance(value, dict) and key not in value:
-                return None
-            value = value[key]
+        try:
+            for key in keys:
+                value = value[key]
+        except (LookupError, TypeError):
+            return None
         return value
+
+    def line(self, keys: Keys) -> int:
+        return self.text.count("\n", 0, self._find(keys).start) + 1
 
     def is_blank(self, keys: Keys) -> bool:
         """Whether the object or list at `keys` holds nothing, not even a comment."""

@@ -1,6 +1,8 @@
-"""Where Copilot CLI keeps its hooks."""
+"""Where Copilot CLI keeps its hooks and plugins."""
 
-from agent_jev_hooks.hosts.wiring import Wiring
+from pathlib import Path
+
+from agent_jev_hooks.hosts.wiring import PLUGIN, Wiring
 
 
 class Copilot(Wiring):
@@ -9,7 +11,25 @@ class Copilot(Wiring):
     programs = ("copilot",)
     folder_name = ".copilot"
     folder_variable = "COPILOT_HOME"
-    file_name = "hooks/agent-jev.json"
+    file_name = f"hooks/{PLUGIN}.json"
+    preamble = ((("version",), 1),)
+    off_switches = ((("disableAllHooks",), True),)
+    plugin_manifest = ".github/plugin/plugin.json"
+    plugin_hooks = "hooks/copilot.json"
+    plugin_removal = f"copilot plugin uninstall {PLUGIN}@{PLUGIN}"
+
+    def settings_file(self, project: Path | None) -> Path:
+        return (project / ".github" if project else self.folder()) / self.file_name
+
+    def installed_plugin(self) -> Path | None:
+        return next(self.folder().glob(f"installed-plugins/{PLUGIN}/{PLUGIN}"), None)
+
+    def trust_step(self, project: Path | None) -> str:
+        return (
+            "Copilot CLI runs a project's hooks only once you trust the folder: say yes when it asks."
+            if project
+            else ""
+        )
 
 
-wiring = Copilot()
+WIRING = Copilot()

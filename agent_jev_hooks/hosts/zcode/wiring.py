@@ -1,0 +1,24 @@
+"""Where ZCode keeps its hooks. As a plugin, it loads Claude Code's manifest."""
+
+from pathlib import Path
+
+from agent_jev_hooks.hosts.wiring import Wiring
+
+
+class ZCode(Wiring):
+    name = "zcode"
+    title = "ZCode"
+    programs = ("zcode",)
+    folder_name = ".zcode"
+    events_at = ("hooks", "events")
+    preamble = ((("hooks", "enabled"), True),)
+    off_switches = ((("hooks", "enabled"), False), (("hooks", "enabled"), None))
+
+    def settings_file(self, project: Path | None) -> Path:
+        return (project / self.folder_name if project else self.folder() / "cli") / "config.json"
+
+    def trust_step(self, project: Path | None) -> str:
+        return "ZCode runs a project's hooks only once you trust them, under Settings, Hooks." if project else ""
+
+
+WIRING = ZCode()

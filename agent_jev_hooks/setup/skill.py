@@ -1,0 +1,49 @@
+"""Put the judge's skill where agents look for skills."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from agent_jev_hooks.hosts.wiring import PLUGIN, Wiring
+from agent_jev_hooks.setup.changes import Change, read
+
+FILES = ("SKILL.md", "jev.py")
+POINTER = "python.txt"
+"""Tells `jev.py` where the package is, and tells us that the folder is one that we filled."""
+
+
+def shared_folder() -> Path:
+    return Path.home() / ".agents" / "skills" / PLUGIN
+
+
+def own_folders(wirings: Iterable[Wiring]) -> list[Path]:
+    """The places of those hosts that do not read the shared folder."""
+    return [wiring.folder() / wiring.skills_name / PLUGIN for wiring in wirings if wiring.skills_name]
+
+
+def is_foreign(folder: Path) -> bool:
+    return (folder / FILES[0]).exists() and not (folder / POINTER).exists()
+
+
+def place(folder: Path) -> None:
+    texts = {POINTER: sys.executable + "\n"} | {name: read(_source() / name) for name in FILES}
+    for name, text in texts.items():
+        Change(folder / name, read(folder / name), text).apply()
+
+
+def is_placed(folder: Path) -> bool:
+    return (folder / POINTER).exists()
+
+
+def remove(folder: Path) -> None:
+    for name in (*FILES, POINTER):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):  # It holds files of the user's.
+        folder.rmdir()
+
+
+def _source() -> Path:
+    """A wheel has the skill inside this package; a checkout has it at the top, where plugins need it."""
+    packaged = Path(__file__).with_name("skill_files")
+    return packaged if packaged.is_dir() else Path(__file__).parents[2] / "skills" / PLUGIN
