@@ -24,6 +24,7 @@ __all__ = [
     "StopEvent",
     "ToolEvent",
     "Verdict",
+    "find_fix",
     "gate",
     "hookimpl",
     "parse_shell",

@@ -1,20 +1,73 @@
 """`agent-jev report`."""
 
+import gc
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
+
+from agent_jev_hooks.reports.options import at_most_one, check_format, shared_options
+
+if TYPE_CHECKING:
+    from agent_jev_hooks.reports.filters import Filter
+
+START = (
+    "Run `agent-jev audit` to see the failures in your past transcripts, "
+    "and `agent-jev doctor` to test that the hooks are wired."
+)
 
 
 @click.command("report")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, shaped like failure_counts.json.")
-def command(as_json: bool) -> None:
+@shared_options
+@click.option("--session", metavar="ID|last", help="Show one session's timeline, and why it was blocked.")
+@click.option("--merge", is_flag=True, help="Report on the FILES, each a machine's failure_counts.json.")
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def command(
+    since: str, project: str, host: str | None, session: str | None, merge: bool, files: tuple[Path, ...], **form: Any
+) -> None:
     """Show what fails, how often, and what the gates did."""
-    import msgspec
+    check_format(form)
+    if merge != bool(files):
+        raise click.UsageError("To combine counts files, give both: --merge FILE...")
+    others = {"--merge": merge, "--csv": form["as_csv"], "--html": form["html"], "--suggest": form["suggest"]}
+    for name, value in others.items():
+        at_most_one({"--session": session, name: value})
 
-    from agent_jev_hooks import paths
-    from agent_jev_hooks.state.counts.store import read
+    from agent_jev_hooks.paths import state_dir
+    from agent_jev_hooks.reports.filters import Filter
+    from agent_jev_hooks.reports.merge import merge as merged
+    from agent_jev_hooks.reports.model import Report
+    from agent_jev_hooks.reports.output import Format, emit
+    from agent_jev_hooks.state.counts import store
 
-    tallies = read(paths.state_dir())
-    if as_json:
-        click.echo(msgspec.json.encode(tallies.failures))
+    only = Filter.parse(since, project, host)
+    if session:
+        _timeline(session, only, form["as_json"])
         return
-    for row in tallies.failures.failures:
-        click.echo(f"{row.count:6} {row.kind} {row.signature!r}")
+    gc.disable()  # Many small rows and no cycles: collecting would only cost time.
+    click.get_current_context().call_on_close(gc.enable)
+    if merge:
+        report = merged(files)
+    else:
+        counts, activity, warnings = store.read(state_dir())
+        for warning in warnings:
+            click.echo(warning, err=True)
+        report = Report(machine=counts.machine, scheme=counts.scheme, folded=counts.folded, failures=counts.failures)
+        report.summarise(only.narrow_activity(activity))
+    only.narrow_failures(report)
+    report.sort()
+    emit(report, Format(**form), only.describe(), "Try without the filters." if any(only) else START)
+
+
+def _timeline(wanted: str, only: "Filter", as_json: bool) -> None:
+    from agent_jev_hooks.paths import state_dir
+    from agent_jev_hooks.reports import exports, output, timeline
+    from agent_jev_hooks.state.sessions import Sessions
+
+    sessions = Sessions(state_dir())
+    session = timeline.find(sessions, wanted, only)
+    entries = sessions.entries(session.id)
+    if as_json:
+        output.write(exports.as_json(timeline.as_data(session, entries)))
+    else:
+        timeline.show(session, entries)

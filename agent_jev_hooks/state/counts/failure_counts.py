@@ -15,12 +15,13 @@ MAX_ROWS = 5_000
 MAX_BUCKETS = 20_000
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
+Day = Annotated[str, Meta(max_length=10)]
 
 
 class Bucket(Struct, gc=False):
     project: str
     host: str
-    day: str
+    day: Day
     """Empty for old days that were added together to save room."""
     count: Count = 0
     sessions: Count = 0
@@ -45,6 +46,7 @@ class Row(Struct, gc=False):
     sessions: Count
     first_seen: str
     last_seen: str
+    last_session: str = ""
     scheme: int = 1
     fix: LastFix | None = None
     counts: list[Bucket] = []  # msgspec makes a new list each time.
@@ -110,7 +112,9 @@ class FailureCounts(Tally, kw_only=True):
         now = timestamp(note.time)
         row = self._row(note.failure, now)
         bucket = row.bucket(note.project, note.host, day_of(note.time))
-        new_session = note.failure.first or not row.sessions
+        # A very long session's ledger is cut down, and forgets that it has met this failure.
+        new_session = note.failure.new_session not in ("", row.last_session) or not row.sessions
+        row.last_session = note.failure.new_session or row.last_session
         for tally in (row, bucket):
             tally.count += 1
             tally.sessions += new_session

@@ -15,13 +15,13 @@ Next = Literal["passed", "failed", "changed", "ignored"]
 ONLY_LOOKING = ("read", "search")
 
 
-def settled(ledger: Ledger) -> list[tuple[Entry, Entry, Next]]:
-    """The verdicts that the event in hand settles, each with the entry that drew it and what came next."""
+def settled(ledger: Ledger) -> list[tuple[Entry, Next]]:
+    """The verdicts that the event in hand settles, each with what came next."""
     now = ledger.current
     everyone = _ends_turn(now)
     if not everyone and not _check_outcome(now):
         return []
-    found: list[tuple[Entry, Entry, Next]] = []
+    found: list[tuple[Entry, Next]] = []
     verdicts: dict[str, list[Entry]] = {}  # By agent, those whose subject the walk back has yet to reach.
     actions: dict[str, Entry] = {}  # By agent, the first thing it did after the point that the walk has reached.
     checked: set[str] = set()  # Agents whose earlier verdicts an earlier check settled.
@@ -32,7 +32,7 @@ def settled(ledger: Ledger) -> list[tuple[Entry, Entry, Next]]:
                 verdicts.setdefault(agent, []).append(entry)
                 continue
             for verdict in verdicts.pop(agent, ()):
-                found.append((verdict, entry, _came_next(entry, actions.get(agent), now)))
+                found.append((verdict, _came_next(entry, actions.get(agent), now)))
             if entry.kind == "tool" and entry.tool not in ONLY_LOOKING:
                 actions[agent] = entry
             if age and _check_outcome(entry):

@@ -3,8 +3,9 @@
 from typing import Any
 
 from agent_jev_hooks.events import ToolEvent
-from agent_jev_hooks.facts import Entry, Failure
+from agent_jev_hooks.facts import Entry, Failure, digest
 from agent_jev_hooks.outcome import Outcome
+from agent_jev_hooks.state.counts.fixes import find_fix
 from agent_jev_hooks.state.counts.followups import settled
 from agent_jev_hooks.state.ledger import Ledger
 
@@ -23,17 +24,18 @@ def note_of(outcome: Outcome) -> dict[str, Any]:
         "micros": round(outcome.seconds * 1e6),
     }
     if outcome.said:
-        note["said"] = [_verdict(said, entry) for said in outcome.said]
+        note["said"] = [_verdict(said) for said in outcome.said]
     if follow_ups := settled(ledger):
         note["settled"] = [
-            _verdict(verdict, subject) | {"time": verdict.time, "next": came_next}
-            for verdict, subject, came_next in follow_ups
+            _verdict(verdict) | {"time": verdict.time, "next": came_next} for verdict, came_next in follow_ups
         ]
     if entry.failure:
         from agent_jev_hooks.signals.fingerprint import SCHEME  # Loaded already, if there is a failure.
 
-        first = _first_in_session(ledger, entry.failure)
-        note["failure"] = entry.failure._asdict() | {"scheme": SCHEME, "tool": entry.tool, "first": first}
+        session = digest(event.session_id)[:8] if _first_in_session(ledger, entry.failure) else ""
+        note["failure"] = entry.failure._asdict() | {"scheme": SCHEME, "tool": entry.tool, "new_session": session}
+    elif fix := find_fix(ledger):
+        note["fixed"] = {"fingerprint": fix.failure.fingerprint, "commands": fix.commands, "paths": fix.paths}
     if isinstance(event, ToolEvent):
         if entry.failure and event.env.get("AGENT_JEV_DEBUG") == "1":
             note["sample"] = _short(event.output.lstrip())
@@ -47,13 +49,13 @@ def skill_note(name: str, failed: bool, seconds: float | None) -> dict[str, Any]
     return {"name": _short(name), "failed": failed, "seconds": seconds}
 
 
-def _verdict(verdict: Entry, subject: Entry) -> dict[str, Any]:
+def _verdict(verdict: Entry) -> dict[str, Any]:
     return {
         "gate": verdict.gate,
         "tag": verdict.tag[:SAMPLE_LENGTH],
         "action": verdict.action,
         "shown": verdict.shown,
-        "at_stop": subject.kind == "stop",
+        "at_stop": verdict.hook == "on_stop",
     }
 
 

@@ -20,8 +20,8 @@ class Failed(Struct):
     signature: str
     scheme: int
     tool: str
-    first: bool
-    """True for the session's first failure with this fingerprint."""
+    new_session: str
+    """A digest of the session's id, unless its ledger holds this failure already."""
 
 
 class Fixed(Struct):
