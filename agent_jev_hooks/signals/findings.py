@@ -1,0 +1,111 @@
+"""Apply triage rules to a failed call."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from agent_jev_hooks.events import ToolEvent
+from agent_jev_hooks.signals.excerpt import compiled, excerpt, is_aside
+from agent_jev_hooks.signals.probes import only_look
+from agent_jev_hooks.signals.rulebook import rules_cued_by
+from agent_jev_hooks.signals.rules import RANKS, Rule
+from agent_jev_hooks.signals.shell import parse
+
+_EDGE = 5
+"""A host puts its own words within this many lines of the start or the end."""
+
+# Error words inside an assertion are the test's data.
+_ASSERTION = (
+    r"(?:E |FAILED .* - )?\s*(?:assert\b|Assertion|[-+] |(?i:expected|received|actual|got|want|left|right)\b[\w ]{0,12}:)"
+    r"|\s+\w+_test\.go:\d+: "
+)
+# Among the text that `cat` or `grep` shows, only a line like `cat: ...` is about the call.
+_COMPLAINT = (
+    r"(?:(?:/usr)?/bin/)?(?:(?:ba|z|da)?sh|\(eval\)|fatal|error|usage|gh|ugrep|bfs|Schwerwiegend|Fehler|致命错误|错误) ?[:：]"
+    r"|\[fd error|Error(?: response)? from|HTTP \d|failed to |unknown (?:flag|command)"
+)
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    at: int
+    """The line's place in the excerpt."""
+    line: str
+    cue: str
+    groups: dict[str, str | None]
+
+
+def team_findings(event: ToolEvent, rules: Sequence[Rule]) -> list[Finding]:
+    """What the first of a team's rules to apply finds. They know their own output, so no line is passed over."""
+    call = _Call(event.tool, event.host_tool, event.command, event.exit_code, excerpt(event.output))
+    for rule in rules:
+        if found := [finding for cue in rule.cue or ("",) for finding in call.findings(cue, rule)]:
+            return found
+    return []
+
+
+def built_in_findings(event: ToolEvent) -> Sequence[Finding]:
+    """What the built-in rules find at the highest rank that finds anything, the decisive finding first."""
+    return _built_in(event.tool, event.host_tool, event.command, event.exit_code, excerpt(event.output))
+
+
+@lru_cache(maxsize=1)  # Asked twice for each failure: to diagnose it, and to identify it.
+def _built_in(tool: str, host_tool: str, command: str, code: int | None, lines: tuple[str, ...]) -> Sequence[Finding]:
+    call = _Call(tool, host_tool, command, code, lines)
+    cued = list(rules_cued_by("\n".join(call.lowered)))
+    for rank in reversed(RANKS):
+        found = (finding for cue, rule in cued if rule.rank == rank for finding in call.findings(cue, rule))
+        if credible := list(filter(call.is_credible, found)):
+            return _decisive_first(credible, rank)
+    return []
+
+
+def _decisive_first(findings: Iterable[Finding], rank: str) -> list[Finding]:
+    """A cause comes before what it breaks, while the last symptom is the one that ended the run.
+
+    On one line, the rule that asks for more knows more.
+    """
+    direction = -1 if rank in ("hint", "symptom") else 1
+    return sorted(findings, key=lambda each: (direction * each.at, -len(each.cue), -len(each.rule.match), each.rule))
+
+
+class _Call:
+    def __init__(self, tool: str, host_tool: str, command: str, exit_code: int | None, lines: Sequence[str]) -> None:
+        self.tools = {tool, host_tool}
+        self.exit_code = exit_code
+        self.lines = lines
+        self.lowered = [line.lower() for line in self.lines]
+        commands = parse(command) if command else ()
+        self.programs = {name for each in commands for name in (each.program, *each.wrappers)}
+        self.only_looks = only_look(commands)
+
+    def findings(self, cue: str, rule: Rule) -> Iterator[Finding]:
+        if (
+            (rule.tool and self.tools.isdisjoint(rule.tool))
+            or (rule.exit_code and self.exit_code not in rule.exit_code)
+            or (rule.program and self.programs.isdisjoint(rule.program))
+        ):
+            return
+        if not (cue or rule.match):
+            yield Finding(rule, -1, "", "", {})
+            return
+        search = compiled(rule.match).search
+        for at in [at for at, line in enumerate(self.lowered) if cue in line]:
+            if match := search(self.lines[at]):
+                yield Finding(rule, at, self.lines[at], cue, match.groupdict())
+
+    def is_credible(self, finding: Finding) -> bool:
+        """Whether the line reports on this call, rather than quoting something."""
+        line, rank = finding.line, finding.rule.rank
+        if not line:
+            return True
+        if not self.tools.isdisjoint(("edit", "read")) and finding.at >= _EDGE:
+            return False  # The rest is the file's text.
+        if rank == "final":
+            return not _EDGE <= finding.at < len(self.lines) - _EDGE
+        if self.only_looks:
+            speaker = line.partition(":")[0].rpartition("/")[2].strip()
+            return speaker in self.programs or compiled(_COMPLAINT).match(line) is not None
+        if is_aside(line):
+            return False
+        return finding.rule.kind in ("test_failure", "code_error") or not compiled(_ASSERTION).match(line)
