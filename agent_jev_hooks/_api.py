@@ -6,6 +6,7 @@ from agent_jev_hooks.facts import Diagnosis, Entry, Failure, Step
 from agent_jev_hooks.hookspecs import gate, hookimpl
 from agent_jev_hooks.judge import Choice, Judge, JudgeError, Noul, Score
 from agent_jev_hooks.signals.redaction import redact
+from agent_jev_hooks.signals.rules import NEXT_STEPS
 from agent_jev_hooks.signals.shell import Command
 from agent_jev_hooks.signals.shell import parse as parse_shell
 from agent_jev_hooks.state.counts.fixes import find_fix
