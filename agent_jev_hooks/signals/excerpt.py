@@ -26,7 +26,7 @@ _LABEL = (
 _ASIDE = (
     r"\s*(?:\[?(?:npm |\d+:\d+\s+)?(?i:warn|warning|notice|note|hint|help|info|debug|deprecated)\b(?!\] Code style)"
     r"|[✓✔√]|--- (?:PASS|SKIP)|=== (?:RUN|CONT|PAUSE|NAME)|\(pass\)|PASS\b|ok\s|Passed "
-    r"|>?\s*\d*\s*[|│]|[$>] |\+\+? |//|at \S.*(?::\d+|\))$|(?:raise|throw|except|catch|return|import|def|if) [^:]*:?$)"
+    r"|>?\s*\d*\s*[|│]|[$>] |\+\+? |//|(?:code|errno|syscall): |at \S.*(?::\d+|\))$|(?:raise|throw|except|catch|return|import|def|if) [^:]*:?$)"
     r"|.*(?: PASSED\b| \.\.\. ok$|[\d)]: (?:warning|note)\b|Warning: |/\.(?:zsh|bash|z?profile)\w*:)"
 )
 

@@ -11,18 +11,22 @@ from agent_jev_hooks.signals.rulebook import rules_cued_by
 from agent_jev_hooks.signals.rules import RANKS, Rule
 from agent_jev_hooks.signals.shell import parse
 
+_KNOWN_TOOLS = ("shell", "edit", "read", "search", "fetch", "delegate", "skill")
 _EDGE = 5
 """A host puts its own words within this many lines of the start or the end."""
+_LEAD = 12
+"""If the command did run, the host's words also start within this many characters of their line."""
 
 # Error words inside an assertion are the test's data.
 _ASSERTION = (
-    r"(?:E |FAILED .* - )?\s*(?:assert\b|Assertion|[-+] |(?i:expected|received|actual|got|want|left|right)\b[\w ]{0,12}:)"
+    r"(?:E |FAILED .* - )?\s*(?:assert\b|Assertion|[-+] "
+    r"|(?i:expected|received|actual|got|want|left|right)\b[\w ]{0,12}:)"
     r"|\s+\w+_test\.go:\d+: "
 )
 # Among the text that `cat` or `grep` shows, only a line like `cat: ...` is about the call.
 _COMPLAINT = (
-    r"(?:(?:/usr)?/bin/)?(?:(?:ba|z|da)?sh|\(eval\)|fatal|error|usage|gh|ugrep|bfs|Schwerwiegend|Fehler|致命错误|错误) ?[:：]"
-    r"|\[fd error|Error(?: response)? from|HTTP \d|failed to |unknown (?:flag|command)"
+    r"(?:(?:/usr)?/bin/)?(?:(?:ba|z|da)?sh|\(eval\)|fatal|error|usage|gh|ugrep|bfs) ?:"
+    r"|(?:Schwerwiegend|Fehler|erreur|致命错误|错误) ?[:：]|\[fd error|Error(?: response)? from|HTTP \d|failed to |unknown (?:flag|command)"
 )
 
 
@@ -71,7 +75,7 @@ def _decisive_first(findings: Iterable[Finding], rank: str) -> list[Finding]:
 
 class _Call:
     def __init__(self, tool: str, host_tool: str, command: str, exit_code: int | None, lines: Sequence[str]) -> None:
-        self.tools = {tool, host_tool}
+        self.tools = {tool, host_tool, "other" if tool not in _KNOWN_TOOLS else tool}
         self.exit_code = exit_code
         self.lines = lines
         self.lowered = [line.lower() for line in self.lines]
@@ -102,7 +106,12 @@ class _Call:
         if not self.tools.isdisjoint(("edit", "read")) and finding.at >= _EDGE:
             return False  # The rest is the file's text.
         if rank == "final":
-            return not _EDGE <= finding.at < len(self.lines) - _EDGE
+            leads = (
+                "shell" not in self.tools
+                or self.exit_code is None
+                or self.lowered[finding.at].find(finding.cue) < _LEAD
+            )
+            return leads and not _EDGE <= finding.at < len(self.lines) - _EDGE and not is_aside(line)
         if self.only_looks:
             speaker = line.partition(":")[0].rpartition("/")[2].strip()
             return speaker in self.programs or compiled(_COMPLAINT).match(line) is not None

@@ -43,6 +43,7 @@ _SIGN_OFF = (
 )
 _SUMMARY_TAIL = r"^((?:FAILED|ERROR) \S+::\S+) - .*"  # Cut to the terminal's width.
 _DRESSING = r" 2>&1| 2> ?/dev/null|\| ?(?:tail|head|cat)(?: -[n\d]* ?\+?\d*)? ?$|(?<= )\./|[\"']"
+_PATIENCE = r"(?:\b(?:sleep|timeout)|-{1,2}(?:max-time|[a-z-]{0,12}timeout)| -[mT])[ =]?\d[\d.]*[smh]?(?: ?&&|;)?"
 _REMARKS = ("description", "timeout", "prompt", "justification")
 
 
@@ -95,7 +96,7 @@ def _subject(event: ToolEvent, scrub: Scrubber, *, vague: bool) -> str:
     if event.paths:
         return " ".join(scrub.place(str(path)[-MAX_LINE:]) for path in event.paths[:_LAST_LINES])
     if event.command:
-        return _scrub_long(_plain_command(event), scrub) if vague else ""
+        return _scrub_long(compiled(_PATIENCE).sub("", _plain_command(event)), scrub) if vague else ""
     if isinstance(url := event.input.get("url"), str):
         return scrub.place(redact(url[:_MAX_CALL]).partition("?")[0][:MAX_LINE])
     return event.tool

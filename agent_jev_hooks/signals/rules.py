@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 NEXT_STEPS = {
     "transient": "This looks like a passing fault. Wait a little and retry, a few times at most.",
     "timeout": "A time limit ran out. Narrow the work, run it in the background or allow it longer.",
-    "missing_dependency": "Something this needs is not installed or not running. Install it, start it or use what is there.",
+    "missing_dependency": "Something is not installed or not running. Install it, start it or use what is there.",
     "wrong_path": "That file, folder, ref or URL is not there. Find the real one instead of guessing again.",
     "permission": "Access was refused, and a retry will not change that. Do what is allowed, or ask the user.",
     "bad_invocation": "The call itself is malformed. Check the usage, then fix its arguments or quoting.",

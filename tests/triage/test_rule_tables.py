@@ -19,7 +19,7 @@ RULES = [
 def test_each_rule_decides_its_examples(rule):
     assert rule.example
     for example in rule.example:
-        command, code, tool = (*rule.program, "./job")[0], (*rule.exit_code, 1)[0], (*rule.tool, "shell")[0]
+        command, code, tool = (*rule.program, "./job")[0], (*rule.exit_code, None)[0], (*rule.tool, "shell")[0]
         event = failed(example, command, code, tool=tool)
         assert [finding.rule for finding in built_in_findings(event)][:1] == [rule], example
         diagnosis = diagnose(event)
