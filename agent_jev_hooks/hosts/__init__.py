@@ -62,5 +62,5 @@ def project_folder(payload: Payload, env: Mapping[str, str]) -> Path | None:
     """The folder that the host was started on. A payload's `cwd` comes last, since it can follow the agent's `cd`."""
     # Codex does not set the variable, so there it could only be inherited from another host.
     named = "" if _recognise("codex", payload) == "codex" else env.get("CLAUDE_PROJECT_DIR")
-    candidates = map(string, (*items(payload.get("workspace_roots"))[:1], named, payload.get("cwd")))
+    candidates = map(string, (named, *items(payload.get("workspace_roots"))[:1], payload.get("cwd")))
     return next((Path(folder) for folder in candidates if os.path.isabs(folder)), None)

@@ -41,6 +41,8 @@ class Host(Protocol):
     name: str
     wired_events: tuple[str, ...]
     """The host's names of the events that must reach us."""
+    advises_before_tool: bool
+    """False if the host drops advice given before a call, which must then wait for the call's result."""
 
     def events(self, payload: Payload, delivery: Delivery) -> list[Event]:
         """The events in a payload: none for one we do not use, several for a batch."""

@@ -1,6 +1,7 @@
 """The hook protocol that most hosts took from Claude Code. An adapter overrides what its host does otherwise."""
 
 import re
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
@@ -23,11 +24,13 @@ _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 class Adapter:
     name: str
     wired_events: tuple[str, ...]
+    advises_before_tool = True
 
     tools: ClassVar[Mapping[str, str]]
     """Our name for each of the host's tools. Where several share one, made-up events use the first."""
     path_keys: ClassVar[tuple[str, ...]] = ("file_path", "path")
     """The arguments that name a file or folder."""
+    duration_key = "duration_ms"
 
     start_event = "SessionStart"
     prompt_event = "UserPromptSubmit"
@@ -77,7 +80,9 @@ class Adapter:
         return [self.tool_event(payload, origin, call, self.result_in(payload, call))]
 
     def tool_event(self, source: Payload, origin: Origin, call: Call, result: Result) -> ToolEvent:
-        return ToolEvent(**origin, **call._asdict(), **result._asdict(), call_id=self.call_id(source))
+        taken = source.get(self.duration_key)
+        seconds = taken / 1000 if isinstance(taken, int | float) else None
+        return ToolEvent(**origin, **call._asdict(), **result._asdict(), call_id=self.call_id(source), seconds=seconds)
 
     def call_id(self, source: Payload) -> str:
         return string(source.get("tool_use_id"))
@@ -93,6 +98,8 @@ class Adapter:
         given = {"input": arguments} if isinstance(arguments, str) else mapping(arguments)
         if tool == "shell":
             return Call(tool, host_tool, given, command=string(given.get("command")))
+        if tool == "skill":
+            return Call(tool, host_tool, {"skill": string(given.get("name")), **given})
         if tool not in _PATH_TOOLS:
             return Call(tool, host_tool, given)
         names = [name for key in self.path_keys if (name := string(given.get(key)))]
@@ -193,6 +200,17 @@ class Adapter:
         raise NotImplementedError
 
 
+def exited(output: str, code: int | None) -> Result:
+    """The result of a command on a host that gives the exit code and no opinion of it."""
+    return Result("failed" if code else "ok", output, code)
+
+
 def exit_code_of(event: ToolEvent) -> int:
     """The exit code of a made-up command, which may give only its status."""
     return event.exit_code or int(event.status == "failed")
+
+
+def stamp(event: Event) -> str:
+    """A made-up event's time as hosts write it, though finer, so that it tells like events apart."""
+    seconds, fraction = divmod(event.time, 1)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{int(fraction * 1e6):06}Z"

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ def json_object(text: str | bytes) -> Mapping[str, Any]:
     """The object that `text` spells, or an empty one."""
     try:
         return mapping(json.loads(text))
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
 
 
@@ -56,3 +56,26 @@ def tail(path: object, size: int) -> bytes:
             return file.read(size)
     except OSError:
         return b""
+
+
+def saved_output(path: object) -> str:
+    """The end of an output that the host kept in a file. That is where a run's summary is."""
+    return tail(path, 16_000).decode(errors="replace")
+
+
+def latest_records(path: object, size: int = 256_000) -> Iterator[Mapping[str, Any]]:
+    """The whole records in the last `size` bytes of a JSON Lines transcript, newest first, parsed as needed."""
+    data = tail(path, size)
+    end = len(data)
+    while end > 0:
+        start = data.rfind(b"\n", 0, end) + 1
+        if start < end and (record := json_object(data[start:end])):
+            yield record
+        end = start - 1
+
+
+def write_records(path: Path, *records: Mapping[str, Any]) -> str:
+    """Make up a transcript, and return its name."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="ascii")
+    return str(path)

@@ -7,7 +7,8 @@ from typing import Any
 from agent_jev_hooks.events import Event, ToolEvent
 from agent_jev_hooks.hosts.base import Call, Payload, Result
 from agent_jev_hooks.hosts.common import Adapter, Origin, exit_code_of
-from agent_jev_hooks.hosts.values import items, mapping, string, tail, text_of
+from agent_jev_hooks.hosts.notifications import background_results, is_notification
+from agent_jev_hooks.hosts.values import items, mapping, saved_output, string, text_of
 
 _TOOLS = {
     "Bash": "shell",
@@ -35,8 +36,7 @@ _CALLED_OFF = (
     "Sibling tool call errored",
     "Cancelled: parallel tool call",
 )
-_NOTIFICATION = "<task-notification>"
-_OUTPUT_TAIL = 16_000
+_BACKGROUND = r"(?m)^Command (?:running in background with ID|.{0,80} to the background \(ID)"
 
 
 class ClaudeCode(Adapter):
@@ -55,9 +55,9 @@ class ClaudeCode(Adapter):
 
     def prompted(self, payload: Payload, origin: Origin) -> list[Event]:
         prompt = string(payload.get("prompt"))
-        if not prompt.startswith(_NOTIFICATION):
-            return super().prompted(payload, origin)
-        return [event for notice in prompt.split(_NOTIFICATION) if (event := _background_result(notice, origin))]
+        if is_notification(prompt):
+            return background_results(prompt, origin, shell="Bash", delegate="Agent")
+        return super().prompted(payload, origin)
 
     def finished(self, name: str, payload: Payload, origin: Origin) -> list[Event]:
         if name != "PostToolBatch":
@@ -78,6 +78,8 @@ class ClaudeCode(Adapter):
         fields = mapping(response)
         if call.tool == "shell" and fields:
             return _shell_result(fields)
+        if fields.get("filePath"):  # An edit answers with the file, which is no output.
+            return Result("ok")
         output = text_of(response) or text_of(fields.get("file")) or string(fields.get("result"))
         return Result("running" if fields.get("status") == "async_launched" else "ok", output)
 
@@ -85,7 +87,7 @@ class ClaudeCode(Adapter):
         if not failed:
             if call.tool != "shell":
                 return Result("ok", text)
-            return Result("running") if text.startswith("Command running in background") else Result("ok", text, 0)
+            return Result("running") if re.search(_BACKGROUND, text) else Result("ok", text, 0)
         text = text.removeprefix(_REJECTED).removesuffix("</tool_use_error>")
         code = None
         if call.tool == "shell" and (header := re.match(r"Exit code (-?\d{1,10})(?:\n|$)", text)):
@@ -108,32 +110,14 @@ class ClaudeCode(Adapter):
 
 
 def _shell_result(response: Payload) -> Result:
-    output = "\n".join(filter(None, (string(response.get("stdout")), string(response.get("stderr")))))
+    streams = string(response.get("stdout")), string(response.get("stderr"))
+    output = "\n".join(filter(None, (*streams, saved_output(response.get("persistedOutputPath")))))
     if response.get("interrupted"):
         return Result("interrupted", output)
     if response.get("backgroundTaskId"):
         return Result("running", output)
     # The host explains exit code 1 from grep, diff and their like, and calls it a success.
     return Result("ok", output, 1 if response.get("returnCodeInterpretation") else 0)
-
-
-def _background_result(notice: str, origin: Origin) -> ToolEvent | None:
-    """The end of the background call that a task notification reports."""
-    call_id, status, summary = (_element(notice, name) for name in ("tool-use-id", "status", "summary"))
-    if not call_id or not status:
-        return None
-    result = Result("ok" if status == "completed" else "failed" if status == "failed" else "interrupted", summary)
-    call = Call("delegate", "Agent", {})
-    if summary.startswith("Background command"):
-        call = Call("shell", "Bash", {})
-        code = re.search(r"exit code (-?\d{1,10})[^\"]{0,80}$", summary)
-        output = tail(_element(notice, "output-file"), _OUTPUT_TAIL).decode(errors="replace")
-        result = Result(result.status, output, int(code[1]) if code else None)
-    return ToolEvent(**origin, **call._asdict(), **result._asdict(), call_id=call_id)
-
-
-def _element(text: str, name: str) -> str:
-    return text.partition(f"<{name}>")[2].partition(f"</{name}>")[0]
 
 
 HOST = ClaudeCode()
