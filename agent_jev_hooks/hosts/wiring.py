@@ -83,6 +83,10 @@ def sh_or_powershell(sh: str, powershell: str) -> str:
     return f"echo `# <#` >/dev/null; {sh}; exit 0 #> >$null; {powershell}; exit 0"
 
 
+def shared_skills(project: Path | None) -> Path:
+    return (project or Path.home()) / ".agents" / "skills"
+
+
 class Wiring:
     name: ClassVar[str]
     title: ClassVar[str]
@@ -91,8 +95,7 @@ class Wiring:
     """The host's folder, in the home and in a project."""
     folder_variable: ClassVar[str] = ""
     """The environment variable that moves the user's folder."""
-    skills_name: ClassVar[str] = ""
-    """Where in its folder the host looks for skills, if it does not read `~/.agents/skills`."""
+    reads_shared_skills: ClassVar[bool] = True
 
     file_name: ClassVar[str] = "settings.json"
     events_at: ClassVar[tuple[str, ...]] = ("hooks",)
@@ -123,6 +126,11 @@ class Wiring:
     def settings_file(self, project: Path | None) -> Path:
         """The project's file, or with no project the user's."""
         return (project / self.folder_name if project else self.folder()) / self.file_name
+
+    def skill_folders(self, project: Path | None) -> list[Path]:
+        """Where the host loads skills from, its own folder first."""
+        own = (project / self.folder_name if project else self.folder()) / "skills"
+        return [own, shared_skills(project)] if self.reads_shared_skills else [own]
 
     def entry(self, launcher: Launcher) -> Json:
         """What each event is wired to in the user's settings."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import PLUGIN, Wiring
+from agent_jev_hooks.hosts.wiring import PLUGIN, Wiring, shared_skills
 from agent_jev_hooks.setup.changes import Change, read
 
 FILES = ("SKILL.md", "jev.py")
@@ -14,12 +14,12 @@ POINTER = "python.txt"
 
 
 def shared_folder() -> Path:
-    return Path.home() / ".agents" / "skills" / PLUGIN
+    return shared_skills(None) / PLUGIN
 
 
 def own_folders(wirings: Iterable[Wiring]) -> list[Path]:
     """The places of those hosts that do not read the shared folder."""
-    return [wiring.folder() / wiring.skills_name / PLUGIN for wiring in wirings if wiring.skills_name]
+    return [wiring.skill_folders(None)[0] / PLUGIN for wiring in wirings if not wiring.reads_shared_skills]
 
 
 def is_foreign(folder: Path) -> bool:

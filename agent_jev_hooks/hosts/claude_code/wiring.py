@@ -12,7 +12,7 @@ class ClaudeCode(Wiring):
     programs = ("claude",)
     folder_name = ".claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
-    skills_name = "skills"
+    reads_shared_skills = False
     off_switches = ((("disableAllHooks",), True),)
     plugin_manifest = ".claude-plugin/plugin.json"
     plugin_hooks = "hooks.json"

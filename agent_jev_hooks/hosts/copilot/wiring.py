@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import PLUGIN, Wiring
+from agent_jev_hooks.hosts.wiring import PLUGIN, Wiring, shared_skills
 
 
 class Copilot(Wiring):
@@ -20,6 +20,11 @@ class Copilot(Wiring):
 
     def settings_file(self, project: Path | None) -> Path:
         return (project / ".github" if project else self.folder()) / self.file_name
+
+    def skill_folders(self, project: Path | None) -> list[Path]:
+        if not project:
+            return super().skill_folders(None)
+        return [project / ".github/skills", shared_skills(project), project / ".claude/skills"]
 
     def installed_plugin(self) -> Path | None:
         return next(self.folder().glob(f"installed-plugins/{PLUGIN}/{PLUGIN}"), None)

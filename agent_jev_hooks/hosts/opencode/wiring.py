@@ -20,6 +20,9 @@ class OpenCode(ModuleWiring):
     def folder(self) -> Path:
         return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
 
+    def skill_folders(self, project: Path | None) -> list[Path]:
+        return [*super().skill_folders(project), (project or Path.home()) / ".claude/skills"]
+
     def module(self, argv: list[str] | None) -> str:
         shim = Path(__file__).with_name("shim.js").read_text("utf-8")
         return COMMAND.sub(lambda _: json.dumps(argv), shim) if argv else shim

@@ -10,6 +10,7 @@ class ZCode(Wiring):
     title = "ZCode"
     programs = ("zcode",)
     folder_name = ".zcode"
+    reads_shared_skills = False
     events_at = ("hooks", "events")
     preamble = ((("hooks", "enabled"), True),)
     off_switches = ((("hooks", "enabled"), False), (("hooks", "enabled"), None))
