@@ -1,11 +1,15 @@
 """What a gate is told. Events are frozen and the same on every host."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from agent_jev_hooks.facts import Diagnosis, Status
+from agent_jev_hooks.signals.patterns import command_matches, path_matches
+from agent_jev_hooks.signals.shell import Command, parse
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -61,8 +65,29 @@ class ToolEvent(Event):
     output: str = ""
     """Stdout and stderr, or the tool's error, without the host's framing."""
     exit_code: int | None = None
+    seconds: float | None = None
+    """How long the call took, if the host says."""
     diagnosis: Diagnosis | None = None
     """Set for `on_tool_failure`."""
+
+    @cached_property
+    def commands(self) -> tuple[Command, ...]:
+        """`command`, parsed into every simple command that it runs."""
+        return parse(self.command) if self.command else ()
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        """`paths` with forward slashes, relative to the project if inside it."""
+        paths = [Path(os.path.normpath(path)) for path in self.paths]
+        return tuple((p.relative_to(self.project) if p.is_relative_to(self.project) else p).as_posix() for p in paths)
+
+    def runs(self, *patterns: str) -> bool:
+        """Whether the call runs a command like one of these: `event.runs("git push --force|-f")`."""
+        return any(command_matches(command, pattern) for command in self.commands for pattern in patterns)
+
+    def touches(self, *globs: str) -> bool:
+        """Whether one of `paths` matches these globs, written as in `.gitignore`: `event.touches("db/**/*.sql")`."""
+        return any(path_matches(file, globs) for file in self.files)
 
     @property
     def hook(self) -> str:  # type: ignore[override]

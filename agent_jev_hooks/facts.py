@@ -72,7 +72,18 @@ class Entry(NamedTuple):
     shown: bool = True
     """False for a verdict that the agent never saw: its gate is in shadow mode, or a cap held it back."""
 
+    @property
+    def sent_back(self) -> bool:
+        """Whether this is a verdict that kept the agent from stopping."""
+        return self.hook == "on_stop" and self.action == "block" and self.shown
+
 
 def digest(*parts: str) -> str:
     """A short name for some text, which does not give the text away."""
     return blake2b("\0".join(parts).encode(errors="replace"), digest_size=10).hexdigest()
+
+
+def one_line(text: str, length: int) -> str:
+    """Text as one line, which ends in `…` if it had to be cut."""
+    line = "; ".join(filter(None, map(str.strip, text.replace("\\\n", " ").splitlines())))
+    return line if len(line) <= length else line[: length - 1] + "…"

@@ -25,3 +25,5 @@ class Outcome(NamedTuple):
     """The `verdict` entries that this event added, shown or not."""
     decision: Decision = Decision()
     seconds: float = 0.0
+    again: bool = False
+    """A second delivery of a call that is about to run. Its refusal is repeated, and nothing is counted."""

@@ -1,5 +1,6 @@
 """Where our files are."""
 
+import os
 from pathlib import Path
 
 import platformdirs
@@ -9,11 +10,11 @@ PROJECT_FOLDER = ".agent-jev"
 
 
 def config_dir() -> Path:
-    return platformdirs.user_config_path(NAME, appauthor=False)
+    return Path(os.environ.get("AGENT_JEV_CONFIG_DIR") or platformdirs.user_config_dir(NAME, appauthor=False))
 
 
 def state_dir() -> Path:
-    return platformdirs.user_state_path(NAME, appauthor=False)
+    return Path(os.environ.get("AGENT_JEV_STATE_DIR") or platformdirs.user_state_dir(NAME, appauthor=False))
 
 
 def cache_dir() -> Path:
@@ -23,6 +24,6 @@ def cache_dir() -> Path:
 def project_root(folder: Path) -> Path:
     """The nearest folder upwards that holds `.agent-jev` or `.git`, else `folder` itself."""
     for candidate in (folder, *folder.parents):
-        if (candidate / PROJECT_FOLDER).exists() or (candidate / ".git").exists():
+        if os.path.exists(candidate / PROJECT_FOLDER) or os.path.exists(candidate / ".git"):
             return candidate
     return folder

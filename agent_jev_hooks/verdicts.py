@@ -17,6 +17,10 @@ class Verdict:
 
     action: ClassVar[Action]
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.text, str) and isinstance(self.tag, str)):
+            raise TypeError(f"{type(self).__name__} takes its text and its tag as strings")
+
 
 class Advise(Verdict):
     """Tell the agent, and let it go on."""
@@ -40,7 +44,7 @@ class Decision(NamedTuple):
     """The merged verdicts on one payload, for a host adapter to word."""
 
     action: Action | None = None
-    """`ask` comes only before a tool; `block` only before a tool, on a prompt or at a stop; never `advise` at a stop."""
+    """`ask` comes only before a tool, and `block` there, on a prompt or at a stop. A stop gets no `advise`."""
     message: str = ""
     """For the model: the advice, or the reason for asking or blocking."""
     notice: str = ""

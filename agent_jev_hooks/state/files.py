@@ -1,11 +1,12 @@
 """Private files, written whole or not at all, and the lock around them."""
 
 import os
-from contextlib import AbstractContextManager
-from functools import cache
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
+from filelock import lock_descriptor, unlock_descriptor
 
 LOCK_SECONDS = 1.0
 
@@ -43,13 +44,22 @@ def replace(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def locked(path: Path, seconds: float = LOCK_SECONDS) -> AbstractContextManager[object]:
-    """Hold the lock file `path` against threads and processes. Raises `TimeoutError`, an `OSError`, after `seconds`."""
-    if not path.parent.is_dir():
-        private_folder(path.parent)
-    return _lock(path).acquire(timeout=seconds, poll_interval=0.002)
+@contextmanager
+def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+    """Hold the lock file `path` against threads and processes. Raises `TimeoutError`, an `OSError`, after `seconds`.
 
-
-@cache
-def _lock(path: Path) -> BaseFileLock:
-    return FileLock(path, mode=0o600)
+    `FileLock` does the same at ten times the cost, which every event would pay.
+    """
+    descriptor = open_private(path, os.O_RDWR)
+    try:
+        deadline = time.monotonic() + seconds
+        while not lock_descriptor(descriptor, blocking=False):
+            if time.monotonic() >= deadline:
+                raise TimeoutError(f"{path} is held by another process")
+            time.sleep(0.002)
+        try:
+            yield
+        finally:
+            unlock_descriptor(descriptor)
+    finally:
+        os.close(descriptor)
