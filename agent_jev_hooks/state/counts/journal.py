@@ -16,6 +16,10 @@ FOLD_WAIT = 2.0
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
+def encode(note: Mapping[str, object]) -> bytes:
+    return _encode(note).encode(errors="replace")
+
+
 class Journal:
     """One open file that takes notes, and at most one closed batch that is being folded."""
 
@@ -25,7 +29,7 @@ class Journal:
         self.open = self._folder / "open.jsonl"
 
     def append(self, note: Mapping[str, object]) -> None:
-        line = b"\n" + _encode(note).encode(errors="replace")  # The break comes first: a torn note spoils no other.
+        line = b"\n" + encode(note)  # The break comes first: a torn note spoils no other.
         try:
             with files.locked(self._append_lock, APPEND_WAIT):
                 self._write(line)

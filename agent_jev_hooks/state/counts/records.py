@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.json import Decoder
 
 from agent_jev_hooks.facts import Action
 from agent_jev_hooks.signals.redaction import redact
@@ -65,6 +66,9 @@ class Note(Struct):
 
     def __post_init__(self) -> None:
         self.project = project_label(self.project)
+
+
+decode_note = Decoder(Note).decode
 
 
 @lru_cache(maxsize=256)

@@ -20,7 +20,7 @@ from agent_jev_hooks.state.counts.activity import Activity, DebugSamples, StopCh
 from agent_jev_hooks.state.counts.base import VERSION, Tally
 from agent_jev_hooks.state.counts.failure_counts import FailureCounts
 from agent_jev_hooks.state.counts.journal import Journal
-from agent_jev_hooks.state.counts.records import Note
+from agent_jev_hooks.state.counts.records import Note, decode_note
 
 NOTES_AT_ONCE = 2_000
 DAMAGE = (msgspec.DecodeError, ValueError)
@@ -144,13 +144,12 @@ def _load(folder: Path, kind: type[B]) -> B:
 
 def _chunks(path: Path) -> Iterator[list[Note]]:
     """A file's notes, a few at a time so that a long backlog takes little memory. Torn ones were never answered."""
-    decode = msgspec.json.Decoder(Note).decode
     with path.open("rb") as file:
         while lines := list(islice(file, NOTES_AT_ONCE)):
             notes = []
             for line in lines:
                 with suppress(*DAMAGE):
-                    notes.append(decode(line))
+                    notes.append(decode_note(line))
             yield notes
 
 

@@ -1,0 +1,65 @@
+"""`agent-jev audit`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from agent_jev_hooks.errors import UserError
+from agent_jev_hooks.reports.options import check_format, shared_options
+
+if TYPE_CHECKING:
+    from agent_jev_hooks.hosts.history import Transcript
+
+PROGRESS_STEP = 2**20
+
+
+@click.command("audit")
+@shared_options
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+def command(since: str, project: str, host: str | None, paths: tuple[Path, ...], **form: Any) -> None:
+    """Replay past transcripts through the gates.
+
+    PATHS are transcripts, or folders to search. With none, it finds your own. Nothing is stored or sent anywhere.
+    """
+    check_format(form)
+
+    from agent_jev_hooks.hosts.history import HOSTS
+    from agent_jev_hooks.reports.audit import Audit
+    from agent_jev_hooks.reports.filters import Filter
+    from agent_jev_hooks.reports.output import Format, emit
+    from agent_jev_hooks.reports.wording import plain
+
+    only = Filter.parse(since, project, host)
+    transcripts, skipped = _transcripts(paths)
+    audit = Audit(only)
+    wanted = list(filter(audit.wanted, transcripts))
+    size = sum(transcript.size for transcript in wanted)
+    with click.progressbar(
+        length=size, label="Replaying", file=sys.stderr, hidden=not sys.stderr.isatty(), update_min_steps=PROGRESS_STEP
+    ) as bar:
+        report = audit.run(wanted, bar.update)
+    report.skipped_files = skipped
+    for problem in audit.problems:
+        click.echo(plain(problem), err=True)
+    if not transcripts:
+        if_empty = f"Found no transcripts of {', '.join(HOSTS)}. If they are elsewhere, name their folder."
+    else:
+        if_empty = "Try without the filters." if any(only) else "Run `agent-jev install` to count them as they happen."
+    emit(report, Format(**form), only.describe(), if_empty)
+
+
+def _transcripts(paths: tuple[Path, ...]) -> tuple[list["Transcript"], int]:
+    """Those in `paths`, or else the user's own, and the number of files that held none."""
+    from agent_jev_hooks.hosts import history
+
+    files = [file for path in paths for file in (history.files_under(path) if path.is_dir() else [path])]
+    found = {file: history.transcripts_in(file) for file in (files if paths else history.found_files())}
+    problem = f"no transcript of {', '.join(history.HOSTS)}"
+    if paths and not any(found.values()):
+        raise UserError(f"There is {problem} in {', '.join(map(str, paths))}.")
+    for path in paths:
+        if found.get(path) == []:
+            click.echo(f"Skipped {path}: it is {problem}.", err=True)
+    return [transcript for held in found.values() for transcript in held], sum(not held for held in found.values())

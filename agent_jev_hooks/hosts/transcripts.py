@@ -1,0 +1,111 @@
+"""The records in a transcript file, one at a time, whether it is JSON Lines or one JSON document."""
+
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import IO, Any
+
+import ijson  # type: ignore[import-untyped]
+import msgspec
+
+from agent_jev_hooks.hosts.base import Payload
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_LINE = 16 * 2**20
+HEAD = 256 * 1024
+
+_decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+@dataclass
+class Meter:
+    progress: Callable[[int], None] = lambda size: None
+    unreadable: int = 0
+    """Lines. The rest of a document or an archive that breaks off counts as one."""
+
+
+def records(path: Path, meter: Meter) -> Iterator[Payload]:
+    """Of a document, first what stands before its `messages`, then each message."""
+    try:
+        with _MeteredFile(path, meter) as raw, _text(raw, path.suffix == ".zst") as file:
+            head = file.read(HEAD)
+            start = head.find("{")
+            header = _header(head[start:]) if start >= 0 else None
+            if header is None:
+                yield from _lines(head, file, meter)
+            else:
+                yield header
+                yield from _messages(head[start:], file)
+    except (OSError, EOFError, ValueError, zstd.ZstdError, ijson.JSONError):
+        meter.unreadable += 1
+
+
+def record(line: str | bytes, meter: Meter) -> Payload:
+    """The object on one line, or an empty one."""
+    with suppress(msgspec.DecodeError, ValueError, RecursionError):
+        return _decode(line)
+    with suppress(ValueError, RecursionError):  # Hosts cut text inside a surrogate pair, which only `json` reads.
+        if isinstance(value := json.loads(line), dict):
+            return value
+    meter.unreadable += bool(line.strip())
+    return {}
+
+
+class _MeteredFile(io.FileIO):
+    def __init__(self, path: Path, meter: Meter) -> None:
+        super().__init__(path)
+        self._meter = meter
+
+    def readinto(self, buffer: Any) -> int:
+        size = super().readinto(buffer) or 0
+        self._meter.progress(size)
+        return size
+
+
+def _text(raw: io.FileIO, compressed: bool) -> IO[str]:
+    data: Any = io.BufferedReader(raw, HEAD)
+    if compressed:
+        data = zstd.ZstdFile(data)
+    return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors="replace", newline="\n")
+
+
+def _lines(head: str, file: IO[str], meter: Meter) -> Iterator[Payload]:
+    for source in (io.StringIO(head + file.readline(MAX_LINE)), file):
+        while line := source.readline(MAX_LINE):
+            if len(line) < MAX_LINE:
+                if found := record(line, meter):
+                    yield found
+                continue
+            meter.unreadable += 1
+            while line and not line.endswith("\n"):
+                line = source.readline(MAX_LINE) or file.readline(MAX_LINE)
+
+
+def _header(head: str) -> Payload | None:
+    """What stands before `messages` in the first object, or None if that has no such list."""
+    builder = ijson.ObjectBuilder()
+    with suppress(ijson.JSONError, ValueError):
+        for prefix, event, value in ijson.parse(head.encode(), use_float=True, buf_size=1024):
+            if (prefix, event) == ("messages", "start_array"):
+                return dict(builder.value)
+            if (prefix, event) == ("", "end_map"):
+                break
+            builder.event(event, value)
+    return None
+
+
+def _messages(head: str, file: IO[str]) -> Iterator[Payload]:
+    first = io.StringIO(head)
+    stream = SimpleNamespace(read=lambda size: (first.read(size) or file.read(size)).encode())
+    for message in ijson.items(stream, "messages.item", use_float=True):
+        if isinstance(message, dict):
+            yield message
