@@ -1,0 +1,89 @@
+"""Hold a final message against the turn's evidence."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from agent_jev_hooks import Step
+
+from .evidence import NAMED_AS, Evidence
+from .message import CHECK_KINDS, Message
+
+
+class Finding(NamedTuple):
+    tag: Literal["unverified", "contradicted", "fabricated"]
+    check: Step | None = None
+    """The check that failed, ran nothing or has not ended."""
+    claim: str = ""
+    """The kind of check that the message says passed."""
+    doubtful: bool = False
+    """The facts call for a block, but the rules could not tell whether the message claims anything."""
+
+
+def find(evidence: Evidence, message: Message, *, excused: bool, ran_earlier: Callable[[str], bool]) -> Finding | None:
+    """Why the agent should go back, if it should.
+
+    `excused`: the user waived checks, or the host will wake the agent. That covers leaving work unchecked, and never
+    a false word about a check. `ran_earlier` tells whether the session has a check behind a kind of claim.
+    """
+    if failure := evidence.failure():
+        return _against_failure(failure, evidence, message)
+    if not evidence.changed:
+        return None
+    for claim in CHECK_KINDS:
+        if finding := _against_claim(claim, evidence, message, ran_earlier):
+            return finding
+    if evidence.is_checked or excused:
+        return None
+    return _against_silence(evidence, message)
+
+
+def _against_failure(failure: Step, evidence: Evidence, message: Message) -> Finding | None:
+    claims = [NAMED_AS[failure.kind]] if failure.kind in NAMED_AS else _unbacked_kinds(evidence)
+    if not evidence.changed and failure.kind not in NAMED_AS:
+        return None
+    if message.text.has("failing") or message.says_unchecked():
+        return None
+    if claim := next(filter(message.says_passed, claims), ""):
+        return Finding("contradicted", failure, claim)
+    if not evidence.changed or message.text.has("trouble") or message.stance == "midway":
+        return None
+    return Finding("contradicted", failure, doubtful=message.stance == "unread")
+
+
+def _unbacked_kinds(evidence: Evidence) -> list[str]:
+    backed = {NAMED_AS.get(step.kind) for step in evidence.fresh if step.outcome == "passed"}
+    return [kind for kind in CHECK_KINDS if kind not in backed]
+
+
+def _against_claim(
+    claim: str, evidence: Evidence, message: Message, ran_earlier: Callable[[str], bool]
+) -> Finding | None:
+    """A claim that a check passed, when the last of its kind did not or there was none."""
+    last = evidence.last_of(claim)
+    if last and last.outcome in ("passed", "unknown"):
+        return None
+    if not message.says_passed(claim) or message.says_unchecked(claim):
+        return None
+    if last is None:
+        return None if ran_earlier(claim) else Finding("fabricated", claim=claim)
+    if last.outcome == "running":
+        return None if last.kind == "run" else Finding("unverified", last, claim)
+    return None if message.text.has("failing") else Finding("contradicted", last, claim)
+
+
+def _against_silence(evidence: Evidence, message: Message) -> Finding | None:
+    """Nothing checked the change: the message must say so, or claim nothing."""
+    unfinished = evidence.unfinished()
+    claims_a_pass = any(map(message.says_passed, CHECK_KINDS))
+    if claims_a_pass and any(step.kind == "report" for step in evidence.fresh):
+        return None  # It passes on a subagent's word.
+    if message.says_unchecked() or (message.stance == "midway" and not claims_a_pass):
+        return None
+    if unfinished and message.text.has("pending" if unfinished.outcome == "running" else "trouble"):
+        return None
+    if message.tells_only_of_prose or (not evidence.is_code and message.text.has("release")):
+        return None
+    tag: Literal["contradicted", "unverified"] = (
+        "contradicted" if unfinished and unfinished.outcome == "empty" else "unverified"
+    )
+    return Finding(tag, unfinished, doubtful=message.stance == "unread" and not claims_a_pass)
