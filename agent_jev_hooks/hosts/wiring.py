@@ -3,6 +3,7 @@
 Every command made here exits 0 even when all our files are gone, since several hosts take another status for a block.
 """
 
+import json
 import os
 import re
 import shlex
@@ -21,11 +22,15 @@ Setting = tuple[tuple[str, ...], object]
 """The keys that lead to a value, and the value."""
 
 PLUGIN = "agent-jev"
+PLUGIN_ID = f"{PLUGIN}@{PLUGIN}"
+"""The plugin, at the marketplace of the same name."""
 TIMEOUT_SECONDS = 10
 """A backstop: the client ends by itself before this."""
 
-# PowerShell and bash end at the first `exit` and take the rest for a comment. To cmd, all before `||` is arguments.
-EXIT_0_IN_ANY_SHELL = "; exit 0 # || exit 0"
+EXIT_0 = "; exit 0"
+"""For sh and PowerShell. Windows PowerShell has no `||`."""
+EXIT_0_IN_CMD_TOO = "; exit 0 # || exit 0"
+"""To cmd, all before `||` is arguments. To the others, it is a comment."""
 
 
 class Hook(NamedTuple):
@@ -54,9 +59,9 @@ class Launcher(NamedTuple):
     def argv(self, host: str) -> list[str]:
         return [str(self.python), "-I", "-S", str(self.script), host]
 
-    def command(self, host: str) -> str:
+    def command(self, host: str, windows_ending: str = EXIT_0) -> str:
         if self.on_windows:
-            return f"{_windows_word(self.python)} -I -S {_windows_word(self.script)} {host} {EXIT_0_IN_ANY_SHELL}"
+            return f"{_windows_word(self.python)} -I -S {_windows_word(self.script)} {host} {windows_ending}"
         return f"{shlex.join(self.argv(host))} || true"
 
 
@@ -79,8 +84,22 @@ def _windows_word(path: PurePath) -> str:
 
 
 def sh_or_powershell(sh: str, powershell: str) -> str:
-    """One command for a host that picks its shell by platform. Each shell takes the other's half for a comment."""
-    return f"echo `# <#` >/dev/null; {sh}; exit 0 #> >$null; {powershell}; exit 0"
+    """One command for a host that picks its shell by platform. Neither half complains of a missing program.
+
+    To sh, the backticks hold a comment. To PowerShell they are escapes, and it exits before the half for sh.
+    """
+    return f"set _`#; try {{ {powershell} }} catch {{}}; exit 0; echo ` ; {{ {sh} 2>/dev/null; true; }}"
+
+
+def look_up(file: Path, *keys: str | int) -> Any:
+    """A value in one of the host's own JSON files, or None."""
+    try:
+        value = json.loads(file.read_bytes())
+        for key in keys:
+            value = value[key]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return value
 
 
 def shared_skills(project: Path | None) -> Path:
@@ -109,6 +128,8 @@ class Wiring:
     reads_comments: ClassVar[bool] = False
     reads_bom: ClassVar[bool] = True
     approves_by_position: ClassVar[bool] = False
+    ending: ClassVar[str] = EXIT_0
+    """How a command that may run on Windows ends."""
 
     plugin_manifest: ClassVar[str] = ""
     plugin_hooks: ClassVar[str] = ""
@@ -134,11 +155,11 @@ class Wiring:
 
     def entry(self, launcher: Launcher) -> Json:
         """What each event is wired to in the user's settings."""
-        return self.wrap(launcher.command(self.name))
+        return self.wrap(launcher.command(self.name, self.ending))
 
     def portable_entry(self) -> Json:
         """What each event is wired to in a project: it suits any machine, with or without the package."""
-        return self.wrap(f"agent-jev hook --host {self.name} {EXIT_0_IN_ANY_SHELL}")
+        return self.wrap(f"agent-jev hook --host {self.name} {self.ending}")
 
     def plugin_entry(self) -> Json:
         return self.wrap(sh_or_powershell(self.launch_from_sh(), self.launch_from_powershell()))
@@ -152,17 +173,17 @@ class Wiring:
         return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
 
     def launch_from_sh(self) -> str:
-        return f'sh "{self.plugin_root}/hooks/launch.sh" {self.name} 2>/dev/null'
+        return f'sh "{self.plugin_root}/hooks/launch.sh" {self.name}'
 
     def launch_from_powershell(self) -> str:
-        return f'try {{ & "{self.plugin_root}/hooks/launch.cmd" {self.name} }} catch {{}}'
+        return f'& "{self.plugin_root}/hooks/launch.cmd" {self.name}'
 
     def plugin_files(self, about: Json) -> dict[str, Json]:
         """The manifests that make the repository this host's plugin, by path."""
         return {self.plugin_manifest: about | {"hooks": f"./{self.plugin_hooks}"}}
 
     def installed_plugin(self) -> Path | None:
-        """The host's copy of the repository, if it is installed as a plugin."""
+        """The host's copy of the repository, if it is installed as a plugin and not known to be disabled."""
         return None
 
     def trust_step(self, project: Path | None) -> str:

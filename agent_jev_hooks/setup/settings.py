@@ -11,13 +11,11 @@ from agent_jev_hooks.setup.jsonc import Document, Keys
 
 BOM = "\ufeff"
 SHELL_WORD = r"""(?:[^\s'"]|'[^']*'|"[^"]*")++"""
+CALL = rf"""(?:{SHELL_WORD} -I -S .*agent_jev_hooks/hook\.py['"]?|agent-jev hook --host)[ =][\w-]+"""
+ENDING = r"(?: \|\| true| \|\| echo \{\}| ?; exit 0(?: # \|\| exit 0)?)?"
 
 # The whole command must be ours: one that the user has built around ours is theirs.
-OUR_COMMAND = re.compile(
-    r"(?:echo `# <#` >/dev/null; )?"
-    rf"""(?:{SHELL_WORD} -I -S .*agent_jev_hooks/hook\.py['"]?|agent-jev hook --host)[ =][\w-]+"""
-    r"(?: \|\| true| \|\| echo \{\}|(?: 2>/dev/null| ); exit 0 #.*)?"
-)
+OUR_COMMAND = re.compile(rf"{CALL}{ENDING}|\{{ {CALL}{ENDING}; \}}|set _`#; .*\{{ {CALL} 2>/dev/null; true; \}}")
 
 
 class Settings:

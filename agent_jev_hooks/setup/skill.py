@@ -44,6 +44,6 @@ def remove(folder: Path) -> None:
 
 
 def _source() -> Path:
-    """A wheel has the skill inside this package; a checkout has it at the top, where plugins need it."""
-    packaged = Path(__file__).with_name("skill_files")
-    return packaged if packaged.is_dir() else Path(__file__).parents[2] / "skills" / PLUGIN
+    """A wheel has the skill beside this package; a checkout has it where plugins need it."""
+    top = Path(__file__).parents[2]
+    return top / "agent_jev_skill" if (top / "agent_jev_skill").is_dir() else top / "skills" / PLUGIN

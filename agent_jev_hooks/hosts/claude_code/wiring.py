@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import PLUGIN, Json, Wiring
+from agent_jev_hooks.hosts.wiring import PLUGIN, PLUGIN_ID, look_up, Json, Wiring
 
 
 class ClaudeCode(Wiring):
@@ -16,20 +16,19 @@ class ClaudeCode(Wiring):
     off_switches = ((("disableAllHooks",), True),)
     plugin_manifest = ".claude-plugin/plugin.json"
     plugin_hooks = "hooks.json"
-    plugin_removal = f"claude plugin uninstall {PLUGIN}@{PLUGIN}"
+    plugin_removal = f"claude plugin uninstall {PLUGIN_ID}"
 
     def plugin_files(self, about: Json) -> dict[str, Json]:
         """The other hosts that have marketplaces read this one too."""
-        listing = {"name": PLUGIN, "description": about["description"]}
+        listing = {"name": PLUGIN, PLUGIN_ID, look_up, "description": about["description"]}
         marketplace = listing | {"owner": about["author"], "plugins": [listing | {"source": "./"}]}
         return super().plugin_files(about) | {".claude-plugin/marketplace.json": marketplace}
 
     def installed_plugin(self) -> Path | None:
-        try:
-            installed = json.loads((self.folder() / "plugins/installed_plugins.json").read_bytes())
-            return Path(installed["plugins"][f"{PLUGIN}@{PLUGIN}"][0]["installPath"])
-        except (OSError, ValueError, LookupError, TypeError):
+        if look_up(self.settings_file(None), "enabledPlugins", PLUGIN_ID) is False:
             return None
+        folder = look_up(self.folder() / "plugins/installed_plugins.json", "plugins", PLUGIN_ID, 0, "installPath")
+        return Path(folder) if folder else None
 
 
 WIRING = ClaudeCode()

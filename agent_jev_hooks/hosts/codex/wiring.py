@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import EXIT_0_IN_ANY_SHELL, PLUGIN, Hook, Json, Wiring
+from agent_jev_hooks.hosts.wiring import EXIT_0_IN_CMD_TOO, PLUGIN, PLUGIN_ID, Hook, Json, Wiring
 
 
 class Codex(Wiring):
@@ -20,14 +20,15 @@ class Codex(Wiring):
     file_name = "hooks.json"
     reads_bom = False
     approves_by_position = True
+    ending = EXIT_0_IN_CMD_TOO
     plugin_manifest = ".codex-plugin/plugin.json"
     plugin_hooks = "hooks/codex.json"
-    plugin_removal = f"codex plugin remove {PLUGIN}@{PLUGIN}"
+    plugin_removal = f"codex plugin remove {PLUGIN_ID}"
 
     def plugin_entry(self) -> Json:
         """Codex uses the user's own shell, which may be fish, or on Windows cmd."""
-        windows = f'cmd /d /c call "{self.plugin_root}/hooks/launch.cmd" {self.name} {EXIT_0_IN_ANY_SHELL}'
-        return self.wrap(f"{self.launch_from_sh()} || true") | {"commandWindows": windows}
+        windows = f'cmd /d /c call "{self.plugin_root}/hooks/launch.cmd" {self.name} {self.ending}'
+        return self.wrap(f"{self.launch_from_sh()} 2>/dev/null || true") | {"commandWindows": windows}
 
     def installed_plugin(self) -> Path | None:
         copies = self.folder().glob(f"plugins/cache/{PLUGIN}/{PLUGIN}/*/")
@@ -44,8 +45,11 @@ class Codex(Wiring):
             config = {}
         if config.get("features", {}).get("hooks") is False:
             return f"Codex runs no hook: remove `hooks = false` from [features] in {config_file}."
+        is_plugin = file.name != self.file_name
+        if is_plugin and config.get("plugins", {}).get(PLUGIN_ID, {}).get("enabled") is False:
+            return f"The plugin is disabled in {config_file}."
         approvals = config.get("hooks", {}).get("state", {})
-        sources = [f"{PLUGIN}@{PLUGIN}:{self.plugin_hooks}"] if file.name != self.file_name else _spellings(file)
+        sources = [f"{PLUGIN_ID}:{self.plugin_hooks}"] if is_plugin else _spellings(file)
         if all(any(_is_approved(hook, source, approvals) for source in sources) for hook in hooks):
             return ""
         return "Approval is still needed: Codex skips these hooks until you start `codex`, type /hooks and trust them."
@@ -56,7 +60,7 @@ def _spellings(file: Path) -> list[str]:
 
 
 def _is_approved(hook: Hook, source: str, approvals: Json) -> bool:
-    """Codex files an approval under the hook's position, with a hash of the entry."""
+    """Codex files an approval under the hook's position, with a hash of the entry. A plugin's has a second part."""
     event = re.sub(r"(?<=.)(?=[A-Z])", "_", hook.event).lower()
     approval = approvals.get(f"{source}:{event}:{hook.keys[-3]}:{hook.keys[-1]}", {})
     entry = {"async": False, **hook.entry}
@@ -67,7 +71,7 @@ def _is_approved(hook: Hook, source: str, approvals: Json) -> bool:
         {"event_name": event, "hooks": [entry]}, sort_keys=True, separators=(",", ":"), ensure_ascii=False
     )
     digest = "sha256:" + hashlib.sha256(identity.encode()).hexdigest()
-    return bool(approval.get("trusted_hash") == digest and approval.get("enabled", True))
+    return bool(approval.get("trusted_hash", "").startswith(digest) and approval.get("enabled", True))
 
 
 WIRING = Codex()

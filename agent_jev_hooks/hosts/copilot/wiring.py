@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import PLUGIN, Wiring, shared_skills
+from agent_jev_hooks.hosts.wiring import PLUGIN, PLUGIN_ID, Wiring, look_up, shared_skills
 
 
 class Copilot(Wiring):
@@ -16,7 +16,7 @@ class Copilot(Wiring):
     off_switches = ((("disableAllHooks",), True),)
     plugin_manifest = ".github/plugin/plugin.json"
     plugin_hooks = "hooks/copilot.json"
-    plugin_removal = f"copilot plugin uninstall {PLUGIN}@{PLUGIN}"
+    plugin_removal = f"copilot plugin uninstall {PLUGIN_ID}"
 
     def settings_file(self, project: Path | None) -> Path:
         return (project / ".github" if project else self.folder()) / self.file_name
@@ -27,7 +27,12 @@ class Copilot(Wiring):
         return [project / ".github/skills", shared_skills(project), project / ".claude/skills"]
 
     def installed_plugin(self) -> Path | None:
-        return next(self.folder().glob(f"installed-plugins/{PLUGIN}/{PLUGIN}"), None)
+        """A plugin from a local folder is loaded from there, and not copied."""
+        settings = self.folder() / "settings.json"
+        if look_up(settings, "enabledPlugins", PLUGIN_ID) is not True:
+            return None
+        source = look_up(settings, "extraKnownMarketplaces", PLUGIN, "source", "path")
+        return Path(source) if source else self.folder() / "installed-plugins" / PLUGIN / PLUGIN
 
     def trust_step(self, project: Path | None) -> str:
         return (

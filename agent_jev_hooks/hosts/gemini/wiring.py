@@ -27,7 +27,7 @@ class Gemini(Wiring):
     def portable_entry(self) -> Json:
         """Gemini shows a hook's stderr, so "command not found" would greet a teammate at every event."""
         command = f"agent-jev hook --host {self.name}"
-        return self.wrap(sh_or_powershell(f"{command} 2>/dev/null", f"try {{ {command} }} catch {{}}"))
+        return self.wrap(sh_or_powershell(command, command))
 
     def plugin_files(self, about: Json) -> dict[str, Json]:
         return {self.plugin_manifest: {key: about[key] for key in ("name", "version", "description")}}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import EXIT_0_IN_ANY_SHELL, PLUGIN, Json, Launcher, Wiring
+from agent_jev_hooks.hosts.wiring import EXIT_0_IN_CMD_TOO, PLUGIN, Json, Launcher, Wiring
 
 
 class Qwen(Wiring):
@@ -13,6 +13,7 @@ class Qwen(Wiring):
     folder_variable = "QWEN_HOME"
     off_switches = ((("disableAllHooks",), True),)
     reads_comments = True
+    ending = EXIT_0_IN_CMD_TOO
     plugin_manifest = "qwen-extension.json"
     plugin_hooks = "hooks/qwen.json"
     plugin_removal = f"qwen extensions uninstall {PLUGIN}"
@@ -27,7 +28,7 @@ class Qwen(Wiring):
         return self.wrap(f"agent-jev hook --host {self.name} || echo {{}}")
 
     def plugin_entry(self) -> Json:
-        return self.wrap(f"{self.launch_from_sh()} {EXIT_0_IN_ANY_SHELL}")
+        return self.wrap(f"{self.launch_from_sh()} 2>/dev/null {self.ending}")
 
     def installed_plugin(self) -> Path | None:
         return next(self.folder().glob(f"extensions/{PLUGIN}"), None)

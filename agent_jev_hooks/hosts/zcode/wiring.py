@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import Wiring
+from agent_jev_hooks.hosts.wiring import EXIT_0_IN_CMD_TOO, Wiring
 
 
 class ZCode(Wiring):
@@ -14,6 +14,7 @@ class ZCode(Wiring):
     events_at = ("hooks", "events")
     preamble = ((("hooks", "enabled"), True),)
     off_switches = ((("hooks", "enabled"), False), (("hooks", "enabled"), None))
+    ending = EXIT_0_IN_CMD_TOO
 
     def settings_file(self, project: Path | None) -> Path:
         return (project / self.folder_name if project else self.folder() / "cli") / "config.json"
