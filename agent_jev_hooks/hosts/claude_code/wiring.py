@@ -1,9 +1,8 @@
 """Where Claude Code keeps its hooks and plugins."""
 
-import json
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import PLUGIN, PLUGIN_ID, look_up, Json, Wiring
+from agent_jev_hooks.hosts.wiring import PLUGIN, PLUGIN_ID, Json, Wiring, look_up
 
 
 class ClaudeCode(Wiring):
@@ -20,7 +19,7 @@ class ClaudeCode(Wiring):
 
     def plugin_files(self, about: Json) -> dict[str, Json]:
         """The other hosts that have marketplaces read this one too."""
-        listing = {"name": PLUGIN, PLUGIN_ID, look_up, "description": about["description"]}
+        listing = {"name": PLUGIN, "description": about["description"]}
         marketplace = listing | {"owner": about["author"], "plugins": [listing | {"source": "./"}]}
         return super().plugin_files(about) | {".claude-plugin/marketplace.json": marketplace}
 
