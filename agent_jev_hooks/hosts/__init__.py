@@ -1,14 +1,19 @@
 """The agent programs that run our hooks. All that is known about one of them sits in its package here."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agent_jev_hooks.errors import UserError
-from agent_jev_hooks.hosts.base import Host, Payload
 from agent_jev_hooks.hosts.values import items, string
+
+if TYPE_CHECKING:  # `--help` needs only the names.
+    from agent_jev_hooks.hosts.base import Host, Payload
 
 NAMES = ("claude-code", "codex", "gemini", "qwen", "copilot", "zcode", "cursor", "opencode")
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from agent_jev_hooks.events import Event, StopEvent, ToolEvent
+from agent_jev_hooks.events import Event, PromptEvent, StopEvent, ToolEvent
 from agent_jev_hooks.hosts.base import Call, Payload, Result
 from agent_jev_hooks.hosts.common import Adapter, Origin, exit_code_of, stamp
 from agent_jev_hooks.hosts.values import latest_records, mapping, string, text_of
@@ -43,6 +43,12 @@ class Gemini(Adapter):
     prompt_event = "BeforeAgent"
     before_event = "BeforeTool"
     stop_event = "AfterAgent"
+
+    def prompted(self, payload: Payload, origin: Origin) -> list[Event]:
+        prompt = string(payload.get("prompt"))
+        if prompt.startswith("<hook_context>"):  # What hooks said at the session's start.
+            prompt = prompt.partition("</hook_context>\n\n")[2] or prompt
+        return [PromptEvent(**origin, text=prompt)]
 
     def stopped(self, payload: Payload, origin: Origin) -> list[Event]:
         # The payload joins all that the agent said this turn, claims that it has since taken back included.
