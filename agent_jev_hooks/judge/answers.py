@@ -88,7 +88,7 @@ class NoulAnswer:
 
     @property
     def probability(self) -> float:
-        return max(self.noul, 1 - self.noul)
+        return max(self.noul, round(1 - self.noul, 12))  # Unrounded, 1 - 0.07 would miss a threshold of 0.93.
 
     def to_wire(self) -> dict[str, Any]:
         return {"type": "noul", "noul": self.noul}
@@ -155,6 +155,11 @@ class Response:
             _tokens(usage, "output_tokens"),
             tuple(map(str, notes)) if isinstance(notes, list) else (),
         )
+
+
+def spell(value: str | int | bool) -> str:
+    """An answer's `value` as tables show it."""
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def _parse_answer(wire: object, question: Question) -> Answer:

@@ -48,7 +48,7 @@ class _HookBackend:
         if sum(map(len, strings(request.state))) > MAX_CHARACTERS:
             raise Refused(f"the state is longer than {MAX_CHARACTERS:,} characters; send an excerpt")
         questions = {name: _redact_question(question) for name, question in request.questions.items()}
-        redacted = Request(_redact(request.state), questions)
+        redacted = Request(redact_json(request.state), questions)
         return _remote(url, self._model, key, self._seconds).answer(redacted, started)
 
 
@@ -62,25 +62,26 @@ def _remote(url: str, model: str, key: str | None, seconds: float) -> "RemoteBac
 
 def _redact_question(question: Question) -> Question:
     """Option names stay as they are, since the answer comes back under them."""
-    instructions = _redact(question.instructions)
+    instructions = redact_json(question.instructions)
     match question:
         case Choice():
-            return Choice(instructions, {name: _redact(meaning) for name, meaning in question.options.items()})
+            return Choice(instructions, {name: redact_json(meaning) for name, meaning in question.options.items()})
         case Score():
-            return Score(instructions, _redact(question.levels))
+            return Score(instructions, redact_json(question.levels))
         case Noul():
             return replace(
-                question, instructions=instructions, true=_redact(question.true), false=_redact(question.false)
+                question, instructions=instructions, true=redact_json(question.true), false=redact_json(question.false)
             )
 
 
-def _redact(value: Any, field: str = "") -> Any:
+def redact_json(value: Any, field: str = "") -> Any:
+    """A JSON value of the same shape, without its secrets. `field` is the name that it stands under."""
     from agent_jev_hooks.signals.redaction import MASK, redact
 
     if isinstance(value, Mapping):
-        return {redact(str(name)): _redact(item, str(name)) for name, item in value.items()}
+        return {redact(str(name)): redact_json(item, str(name)) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_redact(item, field) for item in value]
+        return [redact_json(item, field) for item in value]
     if value is None or isinstance(value, bool):
         return value
     text = str(value)

@@ -36,6 +36,11 @@ class Choice:
             if meaning not in (None, ""):
                 _check_text(meaning, f"option {name!r}")
 
+    @property
+    def values(self) -> Sequence[str]:
+        """What an answer's `value` can be."""
+        return list(self.options)
+
     def to_wire(self) -> dict[str, Any]:
         return {"type": self.type, "instructions": self.instructions, "criteria": dict(self.options)}
 
@@ -59,6 +64,10 @@ class Score:
         for index, level in enumerate(self.levels):
             _check_text(level, f"level {index}")
 
+    @property
+    def values(self) -> Sequence[int]:
+        return range(len(self.levels))
+
     def to_wire(self) -> dict[str, Any]:
         return {"type": self.type, "instructions": self.instructions, "criteria": list(self.levels)}
 
@@ -74,6 +83,7 @@ class Noul:
     """What counts as no."""
 
     type: ClassVar = "noul"
+    values: ClassVar = (True, False)
 
     def __post_init__(self) -> None:
         _check_text(self.instructions, "instructions")
