@@ -6,7 +6,7 @@ No pattern ever sees more than `MAX_LINES` lines of `MAX_LINE` characters, so no
 import re
 from functools import cache, lru_cache
 
-MAX_LINE = 400
+MAX_LINE = 600
 MAX_LINES = 1000
 
 _HEAD, _TAIL = 16_000, 48_000
@@ -20,14 +20,16 @@ _LABEL = (
     r"|\[(?!(?:warn|warning|error|info|debug|fail|eval|stdin)\])[a-z][\w:./-]{1,40}\] "
     r"|[@\w/-]{1,40}:(?:build|test|lint|typecheck|check)[\w:-]{0,20}: "
     r"|[\w.-]{1,40}/[\w./-]{1,40} (?:build|test|lint|typecheck|check)[\w:-]{0,20}: "
-    r"|[a-z][\w.-]{1,40}-\d {1,20}\| |#\d{1,3} \d{1,4}\.\d{1,3} "
+    r"|[a-z][\w.-]{1,40}-\d {1,20}\| |#\d{1,3} \d{1,4}\.\d{1,3} |│ (?=Error)"
 )
-# Lines that hold error words and report no error: warnings, passing tests, quoted source, echoed commands, frames.
+# Lines that hold error words and report no error: warnings, passing tests, quoted source, echoed commands,
+# the options in a usage text, and stack frames.
 _ASIDE = (
     r"\s*(?:\[?(?:npm |\d+:\d+\s+)?(?i:warn|warning|notice|note|hint|help|info|debug|deprecated)\b(?!\] Code style)"
     r"|[✓✔√]|--- (?:PASS|SKIP)|=== (?:RUN|CONT|PAUSE|NAME)|\(pass\)|PASS\b|ok\s|Passed "
-    r"|>?\s*\d*\s*[|│]|[$>] |\+\+? |//|(?:code|errno|syscall): |at \S.*(?::\d+|\))$|(?:raise|throw|except|catch|return|import|def|if) [^:]*:?$)"
-    r"|.*(?: PASSED\b| \.\.\. ok$|[\d)]: (?:warning|note)\b|Warning: |/\.(?:zsh|bash|z?profile)\w*:)"
+    r"|>?\s*\d*\s*[|│]|\$ |> [^A-Z]|\+\+? |//|(?:code|errno|syscall): "
+    r"|(?<=  )--?[a-z][\w-]*[ ,]|at \S.*(?::\d+|\))$|(?:raise|throw|except|catch|return|import|def|if) [^:]*:?$)"
+    r"|.*(?: PASSED\b|\.\.\. ?(?i:ok|done)$|[\d)]: (?:warning|note)\b|Warning: |/\.(?:zsh|bash|z?profile)\w*:)"
 )
 
 compiled = cache(re.compile)
@@ -53,7 +55,9 @@ def is_aside(line: str) -> bool:
 def _lines(text: str) -> tuple[str, ...]:
     if "\x1b" in text:
         text = compiled(_ESCAPES).sub("", text)
-    lines = [line for line in map(str.rstrip, text.splitlines()) if line]
+    if text.startswith(('{"', '[{"')):  # A JSON reply holds its lines in a string.
+        text = text.replace("\\n", "\n")
+    lines = [line for line in map(str.rstrip, text.replace("\xa0", " ").splitlines()) if line]
     if len(lines) > MAX_LINES:
         head, tail = MAX_LINES // 5, MAX_LINES * 3 // 5
         middle = "\n".join(lines[head:-tail])

@@ -24,10 +24,16 @@ _ASSERTION = (
     r"|\s+\w+_test\.go:\d+: "
 )
 # Among the text that `cat` or `grep` shows, only a line like `cat: ...` is about the call.
+_SHELLS = {"bash", "zsh", "dash", "sh", "(eval)"}
 _COMPLAINT = (
-    r"(?:(?:/usr)?/bin/)?(?:(?:ba|z|da)?sh|\(eval\)|fatal|error|usage|gh|ugrep|bfs) ?:"
-    r"|(?:Schwerwiegend|Fehler|erreur|致命错误|错误) ?[:：]|\[fd error|Error(?: response)? from|HTTP \d|failed to |unknown (?:flag|command)"
+    r"(?:fatal|error|usage|ugrep|bfs|Schwerwiegend|Fehler|erreur|致命错误|错误) ?[:：]|Try '\S+ --help'"
+    r"|\[fd error|Error(?: response)? from|HTTP \d|failed to |unknown (?:flag|command)|[A-Z][a-z]+-\w+ ?: "
 )
+_SHOW_FILES = {"cat", "head", "tail", "sed", "journalctl"}
+# The headings under which test runners show what a test printed, and those that end such a part.
+_PRINTED = r"-+ Captured |\s*(?:● )?[Cc]onsole(?:\.\w+)?$|std(?:out|err) \| "
+_PRINTED_END = r"={3}|_{3}|\s*(?:●|FAIL|PASS|⎯)"
+_PRINTED_LINES = 12
 
 
 class Finding(NamedTuple):
@@ -113,8 +119,22 @@ class _Call:
             )
             return leads and not _EDGE <= finding.at < len(self.lines) - _EDGE and not is_aside(line)
         if self.only_looks:
-            speaker = line.partition(":")[0].rpartition("/")[2].strip()
-            return speaker in self.programs or compiled(_COMPLAINT).match(line) is not None
-        if is_aside(line):
+            return self._is_complaint(line)
+        if is_aside(line) or (rank == "cause" and self._was_printed_by_a_test(finding.at)):
             return False
         return finding.rule.kind in ("test_failure", "code_error") or not compiled(_ASSERTION).match(line)
+
+    def _is_complaint(self, line: str) -> bool:
+        speaker = line.partition(":")[0].rpartition("/")[2].strip()
+        if speaker in _SHELLS or speaker in self.programs:
+            return True
+        may_quote = self.programs & _SHOW_FILES and not self.programs & {"git", "gh"}
+        return not may_quote and compiled(_COMPLAINT).match(line) is not None
+
+    def _was_printed_by_a_test(self, at: int) -> bool:
+        for line in reversed(self.lines[max(0, at - _PRINTED_LINES) : at]):
+            if compiled(_PRINTED).match(line):
+                return True
+            if compiled(_PRINTED_END).match(line):
+                break
+        return False

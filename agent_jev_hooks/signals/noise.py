@@ -42,7 +42,7 @@ _NUMBERS = "|".join(
         rf"(?<![\w.])(?:\d++(?:\.\d++)? ?{_UNIT})++(?![A-Za-z])",
         rf"(?P<position>{_POSITION})",
         r"(?i:\b(?:line|zeile|ligne|línea|col|column|char|position|offset|port|pid|process|goroutine|attempt|retry|seed"
-        r"|thread|worker|job|id)|行)[ :=#]{1,2}\d+(?:/\d+)?",
+        r"|thread|worker|job)|行)[ :=#]{1,2}\d+(?:/\d+)?|(?i:(?<![a-z])id[:=] ?[\w-]+)",
         r"(?<![A-Za-z\d])\d{4,}|\d+\.\d{3,}|^\s*\d+\) |\[\d+/\d+\]|(?<=not ok )\d+|\[gw\d+\]",
     )
 )

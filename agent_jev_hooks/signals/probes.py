@@ -11,14 +11,14 @@ _ANSWERS = {
     **dict.fromkeys(("test", "[", "[[", "false", "git check-ignore", "git merge-base", "git show-ref"), (1,)),
     **dict.fromkeys(("git config", "git rev-parse", "git symbolic-ref", "git cat-file", "printenv"), (1,)),
     **dict.fromkeys(("command", "type", "hash", "where", "Get-Command", "pgrep", "pkill", "pidof", "lsof"), (1,)),
-    **dict.fromkeys(("ps", "fuser", "npm outdated", "pnpm outdated", "npm ls", "pip show"), (1,)),
+    **dict.fromkeys(("ps", "jq", "fuser", "npm outdated", "pnpm outdated", "npm ls", "pip show"), (1,)),
     **dict.fromkeys(("systemctl is-active", "systemctl is-enabled"), (1, 3)),
     "which": (1, 2, 3, 4),
     "gh pr checks": (1, 8),
     "git ls-remote": (2,),
 }
 _READERS = {
-    *("cat", "head", "tail", "less", "sed", "awk", "cut", "tr", "sort", "uniq", "wc", "nl", "tee", "jq"),
+    *("cat", "head", "tail", "less", "sed", "awk", "cut", "tr", "sort", "uniq", "wc", "nl", "tee"),
     *("ls", "find", "fd", "tree", "stat", "file", "du", "echo", "printf", "cd", "pwd", "sleep", "true", "date", ""),
     *("git log", "git show", "git status", "git blame", "git ls-files"),
     *("journalctl", "docker logs", "kubectl logs", "gh run view"),
