@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from agent_jev_hooks.display import plain
 from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.reports.options import check_format, shared_options
 
@@ -29,7 +30,6 @@ def command(since: str, project: str, host: str | None, paths: tuple[Path, ...],
     from agent_jev_hooks.reports.audit import Audit
     from agent_jev_hooks.reports.filters import Filter
     from agent_jev_hooks.reports.output import Format, emit
-    from agent_jev_hooks.reports.wording import plain
 
     only = Filter.parse(since, project, host)
     transcripts, skipped = _transcripts(paths)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import msgspec
 
+from agent_jev_hooks.display import plain
 from agent_jev_hooks.reports import wording
 from agent_jev_hooks.reports.filters import today
 from agent_jev_hooks.reports.model import Report
@@ -50,4 +51,4 @@ def _cell(text: str) -> str:
     """Text that no spreadsheet takes for a formula."""
     if text[:1].isalnum() and ";" not in text and text.isprintable():
         return text
-    return _FORMULA.sub("'", wording.plain(text))
+    return _FORMULA.sub("'", plain(text))

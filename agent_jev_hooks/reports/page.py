@@ -11,6 +11,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agent_jev_hooks import __version__
+from agent_jev_hooks.display import counted, plain
 from agent_jev_hooks.reports import wording
 from agent_jev_hooks.reports.filters import today
 from agent_jev_hooks.reports.model import NEXT, AuditReport, Report
@@ -54,6 +55,7 @@ def render(report: Report, scope: str) -> str:
         days=_days(report, colours),
         trends=wording.Trends(today()),
         wording=wording,
+        counted=counted,
         outcomes=dict(
             zip(NEXT, ("Check passed", "Check failed", "Changed course", "Carried on"), strict=True),
         ),
@@ -67,7 +69,7 @@ def _as_text(value: object) -> object:
     """Runs on every value before it is escaped."""
     if type(value) is int:
         return f"{value:,}"
-    return wording.plain(value) if type(value) is str else value
+    return plain(value) if type(value) is str else value
 
 
 def _days(report: Report, colours: dict[str, int]) -> list[Day]:

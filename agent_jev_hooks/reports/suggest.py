@@ -1,5 +1,6 @@
 """Draft lines for AGENTS.md or CLAUDE.md from the failures that keep coming back."""
 
+from agent_jev_hooks.display import counted, plain
 from agent_jev_hooks.reports import wording
 from agent_jev_hooks.reports.filters import project_name
 from agent_jev_hooks.reports.model import Report
@@ -36,7 +37,7 @@ def suggestions(report: Report, top: int) -> str:
 
 
 def _line(row: Row) -> str:
-    seen = f"<!-- {wording.counted(row.count, 'time')} in {wording.counted(row.sessions, 'session')} -->"
+    seen = f"<!-- {counted(row.count, 'time')} in {counted(row.sessions, 'session')} -->"
     commands = row.fix.commands if row.fix and not row.fix.paths else ()
     # A merged file is somebody else's word, so its commands are checked again.
     if commands and all(is_harmless(command, row.kind, row.signature) for command in commands):
@@ -52,4 +53,4 @@ def _code(text: str) -> str:
     while fence in text:
         fence += "`"
     pad = " " if len(fence) > 1 else ""
-    return f"{fence}{pad}{wording.plain(text) or '?'}{pad}{fence}"
+    return f"{fence}{pad}{plain(text) or '?'}{pad}{fence}"

@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from agent_jev_hooks.display import counted, plain
 from agent_jev_hooks.reports import wording
 from agent_jev_hooks.reports.filters import today
 from agent_jev_hooks.reports.model import NEXT, AuditReport, Report
-from agent_jev_hooks.reports.wording import plain
 from agent_jev_hooks.state.counts.failure_counts import Row
 
 BARS = "·▁▂▃▄▅▆▇█"
@@ -71,7 +71,7 @@ def _failures(rows: Sequence[Row], draw: bool) -> Table:
         where = ", ".join(names[:SHOWN_PROJECTS]) + (f" +{more}" if (more := len(names[SHOWN_PROJECTS:])) else "")
         facts = Text.assemble(
             (plain(row.kind), "cyan"),
-            (plain(f"  {wording.counted(row.sessions, 'session')}  {where}  last {row.last_seen[:10]}  "), "dim"),
+            (plain(f"  {counted(row.sessions, 'session')}  {where}  last {row.last_seen[:10]}  "), "dim"),
             (trend, TREND_STYLES.get(trend, "dim")),
             (f" {_sparkline(daily)}" if draw and row.count > 1 and any(daily := trends.daily(row)) else "", "dim"),
         )

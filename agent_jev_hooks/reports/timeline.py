@@ -6,11 +6,11 @@ from typing import Any
 
 from rich.text import Text
 
+from agent_jev_hooks.display import counted, plain
 from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.facts import Entry
 from agent_jev_hooks.reports import terminal
 from agent_jev_hooks.reports.filters import Filter
-from agent_jev_hooks.reports.wording import counted, plain
 from agent_jev_hooks.state.counts.followups import Next, settled
 from agent_jev_hooks.state.counts.records import day_of, project_label, timestamp
 from agent_jev_hooks.state.ledger import Ledger

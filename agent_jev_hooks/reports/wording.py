@@ -1,25 +1,15 @@
 """Words and figures that the formats share."""
 
-import re
 from datetime import date, timedelta
 
+from agent_jev_hooks.display import counted
 from agent_jev_hooks.reports.filters import project_name
 from agent_jev_hooks.reports.model import AuditReport, GateLine, Report
 from agent_jev_hooks.state.counts.failure_counts import Row
 
 WEEK = 7
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _ACTIONS = {"advise": "advice", "ask": "ask", "block": "block"}
-
-
-def plain(text: str) -> str:
-    """Stored text with its control characters spelled out, so that it cannot steer a terminal or reorder a line."""
-    return text if text.isprintable() else _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def projects(row: Row) -> list[str]:

@@ -93,7 +93,8 @@ class ClaudeCodeHistory(History):
         if isinstance(details, dict) and not failed:  # It is the hook's own `tool_response`.
             result = HOST.result_in({"hook_event_name": "PostToolUse", "tool_response": details}, call)
         else:
-            result = HOST.result(call, text_of(block.get("content")), failed=failed)
+            text = text_of(block.get("content")).partition("\n\n<system-reminder>")[0]
+            result = HOST.result(call, text, failed=failed)
         return self.ended(key, [self.event(call_id, call, result)], failed)
 
     def _notified(self, key: str, text: str) -> Moment:

@@ -70,6 +70,7 @@ class GeminiHistory(History):
         answers = (mapping(mapping(part).get("functionResponse")) for part in items(source.get("result")))
         response = mapping(next(filter(None, answers), {}).get("response"))
         text, status = string(response.get("error") or response.get("output")), source.get("status")
+        text = text.partition("\n\n<hook_context>")[0]  # What hooks said of it, ours included.
         result = HOST.result(call, text, failed=status != "success")
         if status not in ("success", "error"):
             result = result._replace(status="interrupted")

@@ -14,7 +14,7 @@ from agent_jev_hooks.signals.redaction import MASK
 from agent_jev_hooks.signals.shell import Command, parse
 
 MAX_LENGTH = 160
-UNQUOTABLE = (MASK, "…", "`", "$(", "<(", "<<", "://", "..")
+UNQUOTABLE = (MASK, "…", "#", "`", "$(", "<(", "<<", "://", "..")
 """Cut short or masked, it would not run; the rest can fetch or reach what we cannot see."""
 NOT_THERE = ("wrong_path", "missing_dependency")
 
@@ -26,7 +26,8 @@ def _rules() -> dict[str, Any]:
 
 def only_looks(line: str) -> bool:
     """Whether a command line just inspects things, and so fixed nothing."""
-    return all(_looks(command) and not _written(command) for command in parse(line))
+    commands = () if line.endswith("…") else parse(line)
+    return bool(commands) and all(_looks(command) and not _written(command) for command in commands)
 
 
 def is_harmless(line: str, kind: str, signature: str) -> bool:

@@ -41,7 +41,7 @@ def note_of(outcome: Outcome) -> dict[str, Any]:
             note["sample"] = _short(event.output.lstrip())
         if event.tool == "skill" and entry.status in ("ok", "failed"):
             name = str(event.input.get("skill") or event.host_tool)
-            note["skill"] = skill_note(name, entry.status == "failed", getattr(event, "seconds", None))
+            note["skill"] = skill_note(name, entry.status == "failed", event.seconds)
     return note
 
 
