@@ -11,12 +11,14 @@ from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.judge.answers import Response
 from agent_jev_hooks.judge.core import Judge
 from agent_jev_hooks.judge.errors import JudgeError
-from agent_jev_hooks.judge.questions import Choice, Noul, Question, Request, Text
+from agent_jev_hooks.judge.questions import MAX_OPTIONS, Choice, Noul, Question, Request, Text
 from agent_jev_hooks.state import files
 
 RECORD_VERSION = 1
 ACTION = "action"
 """The id of the question that picks the action. A parameter's question is `ACTION_NAME.PARAMETER`."""
+NOT_STATED = "(not stated)"
+"""The catch-all of a parameter's question. It leaves the parameter out, so that none is made up."""
 
 Outcome = Literal["allowed", "review", "blocked"]
 
@@ -140,7 +142,8 @@ class Decider:
                 parameters[name] = known[name]
             elif answer := response.answers.get(f"{picked.choice}.{name}"):
                 values: dict[object, Any] = {str(value): value for value in schema.get("enum", ())}
-                parameters[name] = values.get(answer.value, answer.value)
+                if answer.value != NOT_STATED:
+                    parameters[name] = values.get(answer.value, answer.value)
                 probability = min(probability, answer.probability)
         return Proposal(picked.choice, parameters, probability)
 
@@ -170,10 +173,12 @@ def read_log(path: Path) -> Iterator[dict[str, Any]]:
 def _closed_question(name: str, schema: object) -> Question | None:
     if not isinstance(schema, Mapping):
         return None
-    instructions = schema.get("description") or f"What is the {name.replace('_', ' ')}?"
-    if "enum" in schema:
-        return Choice(instructions, dict.fromkeys(map(str, schema["enum"])))
-    return Noul(instructions) if schema.get("type") == "boolean" else None
+    words = name.replace("_", " ")
+    instructions = schema.get("description") or f"What is the {words}?"
+    if 0 < len(schema.get("enum", ())) < MAX_OPTIONS:
+        options = {str(value): f"The {words} is {value}" for value in schema["enum"]}
+        return Choice(instructions, options | {NOT_STATED: f"Nothing is said about the {words}"})
+    return Noul(schema.get("description") or f"Is {words} wanted?") if schema.get("type") == "boolean" else None
 
 
 def _parameter_fault(parameters: Mapping[str, Any], schema: Mapping[str, Any]) -> str | None:

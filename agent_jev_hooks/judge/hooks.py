@@ -79,7 +79,8 @@ def redact_json(value: Any, field: str = "") -> Any:
     from agent_jev_hooks.signals.redaction import MASK, redact
 
     if isinstance(value, Mapping):
-        return {redact(str(name)): redact_json(item, str(name)) for name, item in value.items()}
+        names = (redact(str(name)) for name in value)
+        return {name: redact_json(item, name) for name, item in zip(names, value.values(), strict=True)}
     if isinstance(value, list | tuple):
         return [redact_json(item, field) for item in value]
     if value is None or isinstance(value, bool):

@@ -1,6 +1,7 @@
 """CSV as spreadsheets save it: any usual separator, a title above the header, empty rows and columns."""
 
 import csv
+import logging
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -12,6 +13,8 @@ from agent_jev_hooks.judge.parts import plain_name
 SEPARATORS = ",;\t|"
 SAMPLE_ROWS = 50
 MAX_CELL_CHARACTERS = 2**24
+
+log = logging.getLogger(__name__)
 
 
 class _Layout(NamedTuple):
@@ -30,7 +33,9 @@ def read_table(file: IO[str], expected: Collection[str]) -> Iterator[dict[str, s
     known = {plain_name(name) for name in expected}
     layout = max((_layout(file, separator, known) for separator in SEPARATORS), key=lambda layout: layout[:2])
     rows = islice(_rows(file, layout.separator), layout.header_row, None)
-    _, header = next(rows, (0, []))
+    line, header = next(rows, (0, []))
+    if header and not layout.known_columns:
+        log.warning("Warning: reading line %d as the header, and nothing above it: %.100r", line, header)
     if twice := [name for name, count in Counter(filter(None, header)).items() if count > 1]:
         raise ValueError(f"two columns are named {twice[0]!r}; rename one")
     for line, cells in rows:
@@ -66,7 +71,9 @@ def _layout(file: IO[str], separator: str, known: set[str]) -> _Layout:
     hits = [len(known.intersection(map(plain_name, cells))) for cells in sample]
     usual_width = max(Counter(map(len, sample)).items(), key=lambda pair: pair[::-1])[0]
     wide = next(index for index, cells in enumerate(sample) if len(cells) >= usual_width)
-    header_row = hits.index(max(hits[: wide + 1])) if any(hits[: wide + 1]) else wide
+    # Below the first full row, one expected name may be a mere value, but two are a header.
+    candidates = [index for index, count in enumerate(hits) if index <= wide or count > 1]
+    header_row = max(candidates, key=lambda index: (hits[index], -abs(index - wide)))
     width = len(sample[header_row])
     regularity = sum(len(cells) == width for cells in sample) / len(sample) if width > 1 else 0
     return _Layout(hits[header_row], regularity, separator, header_row)
