@@ -23,6 +23,11 @@ class Fault(NamedTuple):
     text: str
     """A message, or a traceback whose last line is the error."""
 
+    @property
+    def summary(self) -> str:
+        error = self.text.strip().rpartition("\n")[2][:300]
+        return f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(self.time))} {error}"
+
 
 def log_paths() -> tuple[Path, Path]:
     """The older file and the current one."""

@@ -83,6 +83,8 @@ class Agent:
         self.env: dict[str, str] = {}
         """What gates see as `event.env`."""
         self.raise_faults = True
+        self.problems: list[str] = []
+        """Mistakes in the config and the gates, which are raised too unless `raise_faults` is false."""
         self.time = time.time()
         """The clock that events carry. Each step adds five seconds."""
         self._scratch = scratch
@@ -181,8 +183,9 @@ class Agent:
         """A payload as the host itself would write it."""
         if self._runner is None:
             registry = Registry(self._config, self._plugins, self._packages)
-            if registry.problems and self.raise_faults:
-                raise GateError("\n".join(registry.problems))
+            self.problems = registry.problems
+            if self.problems and self.raise_faults:
+                raise GateError("\n".join(self.problems))
             self._runner = Runner(self._config, self._sessions, registry=registry)
         host = hosts.sender(self.host, payload)
         answer, outcomes = self._runner.answer(host, payload, Delivery(self.project, self.env, self.time))
