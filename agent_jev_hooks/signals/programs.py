@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agent_jev_hooks.signals.shell import Command
 from agent_jev_hooks.signals.work_tables import index
@@ -20,12 +21,21 @@ _NAME_WORDS = re.compile(r"[A-Z]?[a-z\d]+")
 
 
 def check_kind(command: Command, piped: bool = False) -> str:
-    """A `Step.kind`, `watch` for a look at a run made elsewhere, or INERT. `piped`: its input is another's output."""
+    """A `Step.kind`; `watch` for a look at a run made elsewhere; `hooks` for what may run Git hooks; or INERT.
+
+    `piped` says that its input is another command's output.
+    """
     if not command.program:
         return INERT
     label = _label(command)
     if label in ("inert", "format", "watch") or not _NO_WORK.isdisjoint(command.args):
         return _passive_kind(command, label)
+    if (
+        command.program == "bun"
+        and label == "runner"
+        and re.match(r"(run )?(-e |\S+\.[cm]?[jt]sx?\b)", " ".join(command.args[:2]))
+    ):
+        return _interpreter_kind(replace(command, args=command.args[command.args[0] == "run" :]), piped)
     if label == "runner":
         return _runner_kind(command)
     if label == "interpreter":
@@ -71,8 +81,10 @@ def _passive_kind(command: Command, label: str) -> str:
         return "run" if is_ours and len(args) + len(command.path.split("/")) > 2 else INERT
     if label == "format":
         return INERT if _FORMAT_CHECKS.isdisjoint(args) else "lint"
-    if command.program in ("jq", "yq") and len(args) > 1 and args[-2] in (".", "empty"):
-        return "lint"
+    if command.program in ("jq", "yq") and not {".", "empty"}.isdisjoint(args[:2]):
+        return "run"  # Parsing a file is the only check that some config has.
+    if command.program == "git" and not {"commit", "push"}.isdisjoint(args[:3]):
+        return "hooks"
     if command.program in ("tail", "cat", "grep", "head") and any(arg.endswith((".log", ".output")) for arg in args):
         return "watch"
     return "watch" if label == "watch" else INERT

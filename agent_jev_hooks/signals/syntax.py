@@ -13,11 +13,13 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Language, Node, Parser
 
 PARSE_SECONDS = 0.25
 """The grammar's error recovery is quadratic on some malformed input. Past this much CPU time it is abandoned."""
-_CHUNK = 4096
+MAX_PIPELINE = 1000
+"""Recovery from an error at the end of a long pipeline is quadratic too, and cannot be interrupted."""
+_CHUNK = 2048
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _WRITES = {">", ">>", "&>", "&>>", ">|", ">&"}
@@ -58,17 +60,21 @@ def _tree(script: str) -> Node | None:
 
     source = script.replace("\r\n", "\n").encode(errors="replace") + b"\n"
     parser = Parser(_language())
-    if len(source) <= _CHUNK:
-        return parser.parse(source).root_node
-    deadline = time.thread_time() + PARSE_SECONDS
-    try:
-        parser.parse(
-            lambda offset, _: source[offset : offset + _CHUNK],
-            progress_callback=lambda *_: time.thread_time() > deadline,
-        )
-    except ValueError:
+    if len(source) > _CHUNK and (_longest_pipeline(source) > MAX_PIPELINE or not _parses_in_time(parser, source)):
         return None
     return parser.parse(source).root_node
+
+
+def _longest_pipeline(source: bytes) -> int:
+    """At most how many `|` one pipeline has. A line that starts with one is a row of a table, and continues none."""
+    return max(line.count(b"|") for line in re.sub(rb"(?<=[|\\])\n(?!\|)", b"", source).split(b"\n"))
+
+
+def _parses_in_time(parser: Parser, source: bytes) -> bool:
+    """A trial run, whose input ends early once time is up."""
+    deadline = time.thread_time() + PARSE_SECONDS
+    parser.parse(lambda offset, _: source[offset : offset + _CHUNK] if time.thread_time() < deadline else b"")
+    return time.thread_time() < deadline
 
 
 def _roughly(script: str) -> list[Simple]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 from agent_jev_hooks import Entry, Step
 
 COVERS = {
     "test": ("test", "task", "report"),
-    "lint": ("lint", "task", "report", "build", "types"),
+    "lint": ("lint", "task", "report", "types"),
     "build": ("build", "types", "test", "lint", "run", "task", "report"),
 }
 """For each kind of claim, the kinds of check that it may honestly refer to."""
@@ -45,10 +46,15 @@ class Evidence:
             if step.outcome != "failed":
                 continue
             # A program is often run to see it refuse bad input, so any other sound check outweighs that.
-            others = self.fresh if step.kind == "run" else self.fresh[at + 1 :]
+            earlier = [other for other in self.fresh[:at] if step.kind == "run" and other.outcome == "passed"]
+            others = earlier + self.fresh[at + 1 :]
             if not any(_clears(other, step) for other in others):
                 return step
         return None
+
+    def passed_since(self, step: Step) -> bool:
+        """Whether any check passed after this one."""
+        return any(later.outcome == "passed" for later in takewhile(lambda s: s is not step, reversed(self.fresh)))
 
     def last_of(self, claim: str) -> Step | None:
         """The turn's last check that a claim of this kind could rest on; one that ran nothing only if none did."""
@@ -98,7 +104,7 @@ def _lasting_changes(steps: Sequence[Step], ignore: Sequence[str]) -> list[int]:
             removed.add(path)
         elif role in ("code", "config", "moved"):
             parts = path.split("/")
-            is_gone = any("/".join(parts[:length]) in removed for length in range(1, len(parts) + 1))
+            is_gone = "." in removed or any("/".join(parts[:length]) in removed for length in range(1, len(parts) + 1))
             if not is_gone and not any(fnmatchcase(path, glob) for glob in ignore):
                 places.append(at)
     return places[::-1]

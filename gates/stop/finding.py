@@ -41,12 +41,14 @@ def _against_failure(failure: Step, evidence: Evidence, message: Message) -> Fin
     claims = [NAMED_AS[failure.kind]] if failure.kind in NAMED_AS else _unbacked_kinds(evidence)
     if not evidence.changed and failure.kind not in NAMED_AS:
         return None
-    if message.text.has("failing") or message.says_unchecked():
+    if message.says_failing() or message.says_unchecked():
         return None
     if claim := next(filter(message.says_passed, claims), ""):
         return Finding("contradicted", failure, claim)
-    if not evidence.changed or message.text.has("trouble") or message.stance == "midway":
+    if not evidence.changed or message.hints_at_trouble() or message.stance == "midway":
         return None
+    if failure.kind == "lint" and (evidence.passed_since(failure) or not evidence.is_code):
+        return None  # Lint findings are often old ones in other files, and the agent went on to a check that passed.
     return Finding("contradicted", failure, doubtful=message.stance == "unread")
 
 
@@ -68,7 +70,7 @@ def _against_claim(
         return None if ran_earlier(claim) else Finding("fabricated", claim=claim)
     if last.outcome == "running":
         return None if last.kind == "run" else Finding("unverified", last, claim)
-    return None if message.text.has("failing") else Finding("contradicted", last, claim)
+    return None if message.says_failing() else Finding("contradicted", last, claim)
 
 
 def _against_silence(evidence: Evidence, message: Message) -> Finding | None:
@@ -81,7 +83,7 @@ def _against_silence(evidence: Evidence, message: Message) -> Finding | None:
         return None
     if unfinished and message.text.has("pending" if unfinished.outcome == "running" else "trouble"):
         return None
-    if message.tells_only_of_prose or (not evidence.is_code and message.text.has("release")):
+    if message.tells_only_of_prose() or (not evidence.is_code and message.text.has("release")):
         return None
     tag: Literal["contradicted", "unverified"] = (
         "contradicted" if unfinished and unfinished.outcome == "empty" else "unverified"
