@@ -177,7 +177,7 @@ def regressions(baseline: Evaluation, now: Evaluation) -> Sequence[str]:
 def describe(check: Check) -> str:
     if check.kind == "chosen":
         return f"{check.request!r} went to {check.got or 'no skill'}, not {check.skill}"
-    return f"{check.kind} failed for {check.request!r}: {check.got}"
+    return f"{check.kind}, for {check.request!r}: {check.got}"
 
 
 def as_json(result: Evaluation, worse: Sequence[str]) -> Json:

@@ -74,7 +74,7 @@ def _parse(text: str) -> Json:
 
 
 def _check_structure(text: str) -> None:
-    """PyYAML lets a repeated key win in silence, and its C loader has no limit on nesting."""
+    """PyYAML lets a repeated key win in silence, and older builds of its C loader nest without limit."""
     open_nodes: list[list[str | None]] = [[]]
     for event in yaml.parse(text, _Loader):
         if isinstance(event, yaml.NodeEvent):

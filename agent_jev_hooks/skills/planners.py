@@ -96,15 +96,21 @@ def _briefing(progress: Progress) -> str:
 
 
 def _plan_in(answer: str) -> Plan:
-    """Models think aloud, wrap JSON in a code fence, and write null for what they mean to leave out."""
+    """Models think aloud, wrap JSON in a code fence, add fields, and write null for those they leave out."""
     answer = answer.rpartition("</think>")[2]
     fenced = re.split(r"^```\w*$", answer, flags=re.MULTILINE)
     answer = fenced[1] if len(fenced) == 3 else answer
-    fields = msgspec.json.decode(answer[max(answer.find("{"), 0) : answer.rfind("}") + 1], type=Json)
-    stated = {key: fields[key] for key in Plan.__struct_fields__ if fields.get(key) is not None}
-    if not stated:
+    plan = _stated(msgspec.json.decode(answer[max(answer.find("{"), 0) : answer.rfind("}") + 1], type=Json), Plan)
+    if not plan:
         raise msgspec.DecodeError("it has no steps and no reply")
-    return msgspec.convert({"done": not stated.get("steps")} | stated, Plan)
+    if steps := msgspec.convert(plan.get("steps", []), list[Json]):
+        # A reply written before the steps have run would be made up.
+        plan |= {"steps": [_stated(step, Step) for step in steps], "reply": ""}
+    return msgspec.convert({"done": not steps} | plan, Plan)
+
+
+def _stated(fields: Json, kind: type[msgspec.Struct]) -> Json:
+    return {key: fields[key] for key in kind.__struct_fields__ if fields.get(key) is not None}
 
 
 @dataclass(frozen=True)

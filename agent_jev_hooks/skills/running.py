@@ -133,8 +133,8 @@ class Caller:
             return call
         started = time.perf_counter()
         try:
-            call.result = skill.function(copy.deepcopy(call.parameters))
-            call.status, call.message = call.result.status, call.result.message
+            result = skill.function(copy.deepcopy(call.parameters))
+            call.status, call.message, call.result = result.status, result.message, result
         except Exception as error:
             call.status, call.message = "error", str(error) if isinstance(error, UserError) else repr(error)
         call.seconds = round(time.perf_counter() - started, 4)

@@ -24,8 +24,8 @@ SHORTLIST = 32
 """How many skills are matched token by token."""
 BM25_WEIGHT = 0.07
 BREADTH_WEIGHT = 0.5
-SHARED_WORDS = 0.6
-SHARED_MEANING = 0.85
+SHARED_WORDS = 0.5
+SHARED_MEANING = 0.75
 """The cosines, of weighted words and of sentence vectors, from which two skills overlap."""
 SURE: dict[tuple[str, ...], tuple[float, float]] = {
     (): (0.42, 0.15),
