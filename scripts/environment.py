@@ -92,5 +92,7 @@ def _download_pip(folder: Path) -> Path:
 def _run(*argv: str | Path) -> str:
     done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:
-        raise SetupError("\n".join(done.stderr.strip().splitlines()[-12:]))
+        raise SetupError(
+            "\n".join(done.stderr.strip().splitlines()[-25:]) or f"{argv[0]} exited with {done.returncode}."
+        )
     return done.stdout.strip()
