@@ -77,7 +77,11 @@ class ToolEvent(Event):
 
     @cached_property
     def files(self) -> tuple[str, ...]:
-        """`paths` with forward slashes, relative to the project if inside it."""
+        """`paths`, or what a shell command writes, moves or deletes. Relative to the project if inside it."""
+        if self.command:
+            from agent_jev_hooks.signals.changes import changed_paths
+
+            return tuple(changed_paths(self))
         paths = [Path(os.path.normpath(path)) for path in self.paths]
         return tuple((p.relative_to(self.project) if p.is_relative_to(self.project) else p).as_posix() for p in paths)
 
@@ -86,7 +90,7 @@ class ToolEvent(Event):
         return any(command_matches(command, pattern) for command in self.commands for pattern in patterns)
 
     def touches(self, *globs: str) -> bool:
-        """Whether one of `paths` matches these globs, written as in `.gitignore`: `event.touches("db/**/*.sql")`."""
+        """Whether one of `files` matches these globs, written as in `.gitignore`: `event.touches("db/**/*.sql")`."""
         return any(path_matches(file, globs) for file in self.files)
 
     @property
