@@ -27,21 +27,20 @@ def command(since: str, project: str, host: str | None, paths: tuple[Path, ...],
     check_format(form)
 
     from agent_jev_hooks.hosts.history import HOSTS
-    from agent_jev_hooks.reports.audit import Audit
+    from agent_jev_hooks.reports.audit import audit, sessions_in, size_of
     from agent_jev_hooks.reports.filters import Filter
     from agent_jev_hooks.reports.output import Format, emit
 
     only = Filter.parse(since, project, host)
     transcripts, skipped = _transcripts(paths)
-    audit = Audit(only)
-    wanted = list(filter(audit.wanted, transcripts))
-    size = sum(transcript.size for transcript in wanted)
+    sessions = sessions_in(transcripts, only)
+    size = size_of(sessions)
     with click.progressbar(
         length=size, label="Replaying", file=sys.stderr, hidden=not sys.stderr.isatty(), update_min_steps=PROGRESS_STEP
     ) as bar:
-        report = audit.run(wanted, bar.update)
+        report, problems = audit(sessions, only.since, bar.update)
     report.skipped_files = skipped
-    for problem in audit.problems:
+    for problem in problems:
         click.echo(plain(problem), err=True)
     if not transcripts:
         if_empty = f"Found no transcripts of {', '.join(HOSTS)}. If they are elsewhere, name their folder."

@@ -39,7 +39,7 @@ def records(path: Path, meter: Meter) -> Iterator[Payload]:
         with _MeteredFile(path, meter) as raw, _text(raw, path.suffix == ".zst") as file:
             head = file.read(HEAD)
             start = head.find("{")
-            header = _header(head[start:]) if start >= 0 else None
+            header = _header(head[start:]) if start >= 0 and '"messages"' in head else None
             if header is None:
                 yield from _lines(head, file, meter)
             else:

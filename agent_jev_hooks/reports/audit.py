@@ -1,167 +1,120 @@
-"""Replay past transcripts through the gates, in memory."""
+"""An audit: sort transcripts into sessions, replay them on a few processors, and add up the results."""
 
-import heapq
+import multiprocessing
 import os
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import redirect_stdout
-from itertools import count
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor, wait
 from pathlib import Path
+from typing import Any
 
-from agent_jev_hooks.config import load_config
-from agent_jev_hooks.events import Event, StopEvent
-from agent_jev_hooks.hosts.history import Moment, Transcript, reader
-from agent_jev_hooks.hosts.transcripts import Meter
-from agent_jev_hooks.outcome import Outcome
+from agent_jev_hooks.hosts.history import Transcript
 from agent_jev_hooks.paths import project_root
 from agent_jev_hooks.reports.filters import Filter
-from agent_jev_hooks.reports.model import AuditReport, Example
-from agent_jev_hooks.runner import Runner
+from agent_jev_hooks.reports.merge import add_up
+from agent_jev_hooks.reports.model import AuditReport
+from agent_jev_hooks.reports.replay import Replay, Replayed, Session, is_here, latest
 from agent_jev_hooks.state.counts.activity import Activity
-from agent_jev_hooks.state.counts.failure_counts import MAX_ROWS
-from agent_jev_hooks.state.counts.journal import encode
-from agent_jev_hooks.state.counts.notes import note_of
-from agent_jev_hooks.state.counts.records import day_of, decode_note, project_label, timestamp
-from agent_jev_hooks.state.sessions import Sessions
+from agent_jev_hooks.state.counts.records import day_of, project_label
 
-EXAMPLES_A_GATE = 3
-OPEN_RUNNERS = 16
+MAX_PROCESSES = 3
+BYTES_A_PROCESS = 10 * 2**20
+"""Less is not worth starting one for."""
 UNKNOWN_PROJECT = Path("/unknown")
+TOTALS = ("sessions", "tool_calls", "failed_calls", "duplicate_calls", "unreadable_lines")
+
+_bytes_read: Any = None
+"""In a child process, the counter that all of them share."""
 
 
-class Audit:
-    def __init__(self, only: Filter) -> None:
-        self.problems: dict[str, None] = {}
-        """Mistakes in config and gates, each once. Without them, a gate that never ran would pass for a quiet one."""
-        self._only, self._matches = only, only.matcher()
-        self._report = AuditReport(machine="", failures=[])
-        self._activity = Activity()
-        self._meter = Meter()
-        self._seen: set[int] = set()
-        self._examples: dict[str, list[Example]] = {}
-        self._sessions = Sessions(None)
-        self._runners: dict[Path, Runner] = {}
-        self._env = dict(os.environ)
-
-    def wanted(self, transcript: Transcript) -> bool:
-        last_write = day_of(transcript.path.stat().st_mtime + 86400)  # A database's own file lags behind its log.
-        return self._matches(last_write, project_label(str(_project(transcript))), transcript.host)
-
-    def run(self, transcripts: Sequence[Transcript], progress: Callable[[int], None]) -> AuditReport:
-        """`progress` is told of each further stretch of bytes that has been read."""
-        self._meter = Meter(progress)
-        with redirect_stdout(sys.stderr):  # What a gate prints must not end up in the JSON.
-            for session in _by_session(transcripts):
-                self._replay(session)
-        report = self._report
-        report.transcripts, report.unreadable_lines = len(transcripts), self._meter.unreadable
-        report.tidy()
-        report.summarise(self._activity)
-        report.events = []  # A replay's times say nothing of the hooks'.
-        report.examples = [example for _, examples in sorted(self._examples.items()) for example in examples]
-        return report
-
-    def _replay(self, transcripts: Sequence[Transcript]) -> None:
-        first = min(transcripts, key=lambda transcript: bool(transcript.agent))
-        project, counted, repeating = _project(first), False, False
-        runner = self._runner(project)
-        for moment, transcript in _interleaved(transcripts, lambda it: self._moments(it, project)):
-            in_range = day_of(moment.time) >= self._only.since
-            # A copy that breaks off in mid-turn seems to end on a stop that the fuller one does not have.
-            if (key := hash(moment.key)) in self._seen or (repeating and _is_stop(moment)):
-                self._report.duplicate_calls += moment.calls * in_range
-                repeating = True
-                continue
-            self._seen.add(key)
-            repeating = False
-            if in_range:
-                counted |= not moment.key.startswith("start ")
-                self._report.tool_calls += moment.calls
-                self._report.failed_calls += moment.failed
-            for event in moment.events:
-                if (outcome := self._handle(runner, event)) and in_range:
-                    self._count(outcome, transcript)
-        self._report.sessions += counted
-
-    def _moments(self, transcript: Transcript, project: Path) -> Iterator[Moment]:
-        return reader(transcript.host)(transcript, project, self._env).moments(self._meter)
-
-    def _runner(self, project: Path) -> Runner:
-        """A project that is not on this machine gets the gates of the current one."""
-        if not _is_here(project):
-            project = project_root(Path.cwd())
-        if project not in self._runners:
-            if len(self._runners) >= OPEN_RUNNERS:
-                del self._runners[next(iter(self._runners))]
-            runner = self._runners[project] = Runner(load_config(project), self._sessions, replay=True)
-            skipped = (f"Skipped {path}: run `agent-jev trust` in its project." for path in runner.config.untrusted)
-            self.problems |= dict.fromkeys([*runner.registry.problems, *skipped])
-        return self._runners[project]
-
-    def _handle(self, runner: Runner, event: Event) -> Outcome | None:
-        outcome = runner.handle(event)
-        for run in outcome.runs if outcome else ():
-            if run.fault:
-                faults = self._report.gate_faults
-                faults[run.gate] = faults.get(run.gate, 0) + 1
-                if faults[run.gate] == 1:
-                    self.problems[f"The gate {run.gate} failed: {run.fault.strip().splitlines()[-1]}"] = None
-        return None if outcome is None or outcome.again else outcome
-
-    def _count(self, outcome: Outcome, transcript: Transcript) -> None:
-        note = decode_note(encode(note_of(outcome)))
-        self._activity.add(note)
-        self._report.add(note)
-        if len(self._report.failures) > 2 * MAX_ROWS:
-            self._report.tidy()
-        for said in outcome.said:
-            message = f"{said.tag}: {said.text}".encode(errors="replace").decode()
-            where = os.fsencode(transcript.path).decode(errors="replace")
-            examples = [it for it in self._examples.get(said.gate, ()) if it.message != message]
-            examples.append(Example(said.gate, timestamp(said.time), where, message))
-            self._examples[said.gate] = heapq.nlargest(EXAMPLES_A_GATE, examples, key=lambda it: it.time)
+def sessions_in(transcripts: Iterable[Transcript], only: Filter) -> list[Session]:
+    """Oldest first, so that a remedy is learned before it is needed."""
+    grouped: dict[tuple[str, str], list[Transcript]] = {}
+    for transcript in sorted(transcripts, key=lambda it: (it.started, -it.size, it.path)):
+        grouped.setdefault((transcript.host, transcript.session), []).append(transcript)
+    matches, sessions = only.matcher(), []
+    for (host, _), group in grouped.items():
+        project = _project(min(group, key=lambda it: bool(it.agent)))
+        if matches(only.since, project_label(str(project)), host) and _written_since(group, only.since):
+            sessions.append(Session(project, group))
+    return sessions
 
 
-def _is_stop(moment: Moment) -> bool:
-    return any(isinstance(event, StopEvent) for event in moment.events)
+def size_of(sessions: Iterable[Session]) -> int:
+    return sum(transcript.size for session in sessions for transcript in session.transcripts)
 
 
-def _is_here(folder: Path) -> bool:
-    return folder.is_absolute() and os.path.isdir(folder)
+def audit(sessions: Sequence[Session], since: str, progress: Callable[[int], None]) -> tuple[AuditReport, list[str]]:
+    """The report, and any mistakes in config and gates. `progress` is told of each further stretch of bytes read."""
+    shares = _shares(sessions)
+    parts = _in_parallel(shares, since, progress) if len(shares) > 1 else []
+    if not parts or _overlap(parts):
+        parts = [Replay(since, progress).run(sessions)]
+    report = AuditReport(machine="", failures=[], transcripts=sum(len(it.transcripts) for it in sessions))
+    add_up(report, [part.report for part in parts])
+    report.tidy()
+    for name in TOTALS:
+        setattr(report, name, sum(getattr(part.report, name) for part in parts))
+    report.gate_faults = dict(sum((Counter(part.report.gate_faults) for part in parts), Counter()))
+    report.examples = latest(example for part in parts for example in part.report.examples)
+    tables = ("verdicts", "timings", "skills")
+    rows: dict[str, Any] = {name: [row for part in parts for row in getattr(part.activity, name)] for name in tables}
+    report.summarise(Activity(**rows))
+    report.events = []  # A replay's times say nothing of the hooks'.
+    return report, list(dict.fromkeys(problem for part in parts for problem in part.problems))
 
 
 def _project(transcript: Transcript) -> Path:
     folder = Path(transcript.folder.replace("\\", "/").replace("\0", "")) if transcript.folder else UNKNOWN_PROJECT
-    return project_root(folder) if _is_here(folder) else folder
+    return project_root(folder) if is_here(folder) else folder
 
 
-def _by_session(transcripts: Iterable[Transcript]) -> Iterable[list[Transcript]]:
-    """Oldest first, so that remedies are learned before they are needed. Of two copies, the fuller comes first."""
-    sessions: dict[tuple[str, str], list[Transcript]] = {}
-    for transcript in sorted(transcripts, key=lambda it: (it.started, -it.size, it.path)):
-        sessions.setdefault((transcript.host, transcript.session), []).append(transcript)
-    return sessions.values()
+def _written_since(transcripts: Iterable[Transcript], day: str) -> bool:
+    """A database's own file lags behind its log, so its date says nothing."""
+    return not day or any(it.path.suffix == ".db" or day_of(it.path.stat().st_mtime) >= day for it in transcripts)
 
 
-def _interleaved(
-    transcripts: Sequence[Transcript], read: Callable[[Transcript], Iterator[Moment]]
-) -> Iterator[tuple[Moment, Transcript]]:
-    """The moments of a session and its subagents in order of time. A file is opened only once its time has come."""
-    agents: dict[str, list[Transcript]] = {}
-    for transcript in transcripts:
-        agents.setdefault(transcript.agent, []).append(transcript)
+def _shares(sessions: Sequence[Session]) -> list[list[Session]]:
+    """Even shares of whole projects, since what a gate remembers passes between a project's sessions."""
+    sizes: Counter[Path] = Counter()
+    for session in sessions:
+        sizes[session.project] += size_of([session])
+    loads = [0] * max(1, min(MAX_PROCESSES, os.cpu_count() or 1, len(sizes), sizes.total() // BYTES_A_PROCESS))
+    share_of = {}
+    for project, size in sizes.most_common():
+        share_of[project] = lightest = loads.index(min(loads))
+        loads[lightest] += size
+    return [[session for session in sessions if share_of[session.project] == share] for share in range(len(loads))]
 
-    def stream(copies: list[Transcript]) -> Iterator[tuple[Moment, Transcript]]:
-        return ((moment, transcript) for transcript in copies for moment in read(transcript))
 
-    order = count()
-    heap: list[tuple[float, int, tuple[Moment, Transcript] | None, Iterator[tuple[Moment, Transcript]]]]
-    heap = sorted((copies[0].started, next(order), None, stream(copies)) for copies in agents.values())
-    while heap:
-        _, _, current, rest = heapq.heappop(heap)
-        if current:
-            yield current
-        if not heap:
-            yield from rest
-        elif following := next(rest, None):
-            heapq.heappush(heap, (following[0].time, next(order), following, rest))
+def _overlap(parts: Sequence[Replayed]) -> bool:
+    """Whether two processes played the same moment, as when a session was forked into another project."""
+    seen: set[int] = set()
+    for part in parts:
+        if not seen.isdisjoint(part.keys):
+            return True
+        seen.update(part.keys)
+    return False
+
+
+def _in_parallel(shares: list[list[Session]], since: str, progress: Callable[[int], None]) -> list[Replayed]:
+    counter, told = multiprocessing.Value("q", 0), 0
+    with ProcessPoolExecutor(len(shares), initializer=_begin, initargs=(counter,)) as pool:
+        futures = [pool.submit(_replay, share, since) for share in shares]
+        while wait(futures, timeout=0.2).not_done:
+            progress((now := counter.value) - told)
+            told = now
+        return [future.result() for future in futures]
+
+
+def _begin(counter: Any) -> None:
+    global _bytes_read
+    _bytes_read = counter
+
+
+def _replay(sessions: list[Session], since: str) -> Replayed:
+    def advance(size: int) -> None:
+        with _bytes_read.get_lock():
+            _bytes_read.value += size
+
+    return Replay(since, advance).run(sessions)

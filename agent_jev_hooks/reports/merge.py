@@ -8,7 +8,7 @@ import msgspec
 from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.reports.model import Report
 from agent_jev_hooks.state.counts import store
-from agent_jev_hooks.state.counts.failure_counts import Row
+from agent_jev_hooks.state.counts.failure_counts import FailureCounts, Row
 
 MAX_BYTES = 256 * 2**20
 
@@ -16,11 +16,17 @@ MAX_BYTES = 256 * 2**20
 def merge(paths: Sequence[Path]) -> Report:
     """The same report for any order of the files. Of several copies from one machine, the fullest stands for all."""
     sources = sorted(_latest_copies(paths), key=lambda source: (-source.scheme, _machines(source)))
-    merged = Report(machine="", failures=[], scheme=sources[0].scheme)
+    machines = sorted(machine for source in sources for machine in _machines(source))
+    merged = Report(machine="", machines=machines, failures=[], scheme=sources[0].scheme)
+    add_up(merged, sources)
+    return merged
+
+
+def add_up(merged: FailureCounts, sources: Sequence[FailureCounts]) -> None:
+    """Give `merged` the failures of sources that count different events. Their rows are taken, not copied."""
     rows: dict[str, Row] = {}
     combined: dict[str, Row] = {}
     for source in sources:
-        merged.machines += _machines(source)
         merged.folded.rows += source.folded.rows
         merged.folded.count += source.folded.count
         for row in source.failures:
@@ -32,9 +38,7 @@ def merge(paths: Sequence[Path]) -> Report:
         combined[kept.fingerprint] = kept
     for row in combined.values():
         row.rebucket()
-    merged.machines.sort()
     merged.failures = list(rows.values())
-    return merged
 
 
 def _latest_copies(paths: Sequence[Path]) -> list[Report]:
@@ -95,6 +99,7 @@ def _absorb(kept: Row, row: Row) -> None:
     kept.scheme = max(kept.scheme, row.scheme)
     kept.first_seen = min(kept.first_seen, row.first_seen)
     kept.last_seen = max(kept.last_seen, row.last_seen)
+    kept.last_session = ""
     kept.counts += row.counts
     if row.fix and (kept.fix is None or row.fix.time > kept.fix.time):
         kept.fix = row.fix

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
-from itertools import islice
-from pathlib import Path, PurePosixPath
+from itertools import accumulate, islice
+from pathlib import Path
 
 from agent_jev_hooks.hosts.base import Payload
 from agent_jev_hooks.hosts.gemini.adapter import HOST
@@ -16,7 +16,7 @@ from agent_jev_hooks.hosts.transcripts import Meter, records
 from agent_jev_hooks.hosts.values import items, mapping, string, text_of
 
 _SEARCHED_RECORDS = 40
-_ABSOLUTE_PATH = re.compile(r"(?<![\w.])(?:/[\w.@+-]++){2,8}")
+_ABSOLUTE_PATH = re.compile(r"/[\w.@+/-]++")
 _EXIT_CODE = re.compile(r"^Exit Code: (-?[1-9]\d{0,9})$", re.MULTILINE)
 
 
@@ -88,10 +88,11 @@ def _project(transcript: Path, project_hash: str) -> str:
         with suppress(OSError, ValueError):
             return (parent / ".project_root").read_text(encoding="utf-8").strip()
     for record in islice(records(transcript, Meter()), _SEARCHED_RECORDS):
-        for name in islice(_ABSOLUTE_PATH.finditer(repr(record.get("toolCalls"))), 20):
-            for folder in map(str, (PurePosixPath(name[0]), *PurePosixPath(name[0]).parents)):
-                if sha256(folder.encode()).hexdigest() == project_hash:
-                    return folder
+        for call in map(mapping, items(record.get("toolCalls"))):
+            for name in _ABSOLUTE_PATH.findall(repr(call.get("args"))[:500] + repr(call.get("result"))[:500]):
+                for folder in accumulate(name.split("/"), lambda parent, part: f"{parent}/{part}"):
+                    if sha256(folder.encode()).hexdigest() == project_hash:
+                        return folder
     return ""
 
 

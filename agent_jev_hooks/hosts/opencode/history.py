@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from agent_jev_hooks.facts import digest
 from agent_jev_hooks.hosts.base import Payload
 from agent_jev_hooks.hosts.history import Heading, History, Moment, Transcript, seconds
 from agent_jev_hooks.hosts.opencode.adapter import HOST
@@ -51,7 +52,7 @@ class OpenCodeHistory(History):
         self.time = seconds(mapping(info.get("time")).get("created"), self.time)
         texts = (string(part.get("text")) for part in parts if part.get("type") == "text" and not part.get("synthetic"))
         text = "\n".join(texts)
-        key = f"{self.time} {hash(text)}"  # A fork gives what it copies new ids, and keeps the times.
+        key = f"{self.time} {digest(text)}"  # A fork gives what it copies new ids, and keeps the times.
         if info.get("role") == "user" and text:
             yield from self.prompt(key, text)
         for part in parts:

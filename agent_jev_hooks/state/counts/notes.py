@@ -9,6 +9,8 @@ from agent_jev_hooks.state.counts.fixes import find_fix
 from agent_jev_hooks.state.counts.followups import settled
 from agent_jev_hooks.state.ledger import Ledger
 
+ROUTINE = {"time", "project", "host", "hook", "micros"}
+"""What every note holds."""
 SAMPLE_LENGTH = 80
 REDACTED_LENGTH = 8000  # Redact well past the cut, so that a secret lying across it is seen whole.
 
