@@ -41,8 +41,8 @@ class Step(NamedTuple):
     outcome: str = ""
     """For a check: `passed`, `failed`, `empty` (it ran nothing), `running` or `unknown`."""
     role: str = ""
-    """For a change: `code`, `config`, `prose` (also comments, data and version numbers), `scratch`, `moved` or
-    `removed`."""
+    """For a change: `code`, `config`, `manifest`, `prose` (also comments, data and version numbers), `scratch`,
+    `moved` or `removed`."""
 
 
 class Entry(NamedTuple):

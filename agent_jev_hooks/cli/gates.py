@@ -64,7 +64,7 @@ def list_gates(as_json: bool) -> None:
 def new(name: str, scope: str, package: bool) -> None:
     """Write a gate with a passing test."""
     from agent_jev_hooks.paths import PROJECT_FOLDER, config_dir, project_root
-    from agent_jev_hooks.scaffold import write_gate
+    from agent_jev_hooks.setup.scaffold import write_gate
 
     if package:
         folder, then = Path(name), f"install it with `agent-jev gates add ./{name}`"
@@ -222,7 +222,7 @@ def _pip(action: str) -> list[str]:
     from shutil import which
 
     if find_spec("pip"):
-        return [sys.executable, "-m", "pip", action, *["--yes"] * (action == "uninstall")]
+        return [sys.executable, "-P", "-m", "pip", action, *["--yes"] * (action == "uninstall")]
     if uv := which("uv"):
         return [uv, "pip", action, "--python", sys.executable]
     raise UserError(f"Neither pip nor uv is at hand. Add pip with `{sys.executable} -m ensurepip`.")

@@ -5,16 +5,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from agent_jev_hooks import client
 from agent_jev_hooks.state.sessions import MEMORIES, SESSIONS
 
 DAY = 24 * 3600
 
 
-def prune(state: Path) -> None:
+def prune(state: Path, workers: str) -> None:
     _keep_newest(state / SESSIONS, days=30, files=2000, size=100 << 20)
     _keep_newest(state / MEMORIES, days=365, files=500, size=50 << 20)
-    if workers := client.workers_folder(os.environ):
+    if workers:
         _keep_newest(Path(workers), days=30, files=1000, size=1 << 20)
 
 

@@ -1,6 +1,7 @@
 """From a payload's bytes to a reply's bytes, with every fault on the way logged and met with silence."""
 
 import json
+import os
 import re
 import sys
 import threading
@@ -89,7 +90,7 @@ class Service:
 
             self._sessions.crowded = False
             with logged("retention"):
-                prune(state_dir())
+                prune(state_dir(), client.workers_folder(os.environ))
 
 
 def _decode(data: bytes | None) -> Payload:

@@ -98,7 +98,7 @@ def test_the_off_switch_silences_everything(wired):
     assert not wired.state.exists()
 
 
-@pytest.mark.parametrize("lost", ["__init__.py", "client/__init__.py", "client/start.py", "runner.py"])
+@pytest.mark.parametrize("lost", ["__init__.py", "client/__init__.py", "client/start.py", "runner/merge.py"])
 def test_half_an_install_is_silent(resident, lost):
     package = shutil.copytree(HOOK.parent, resident.home / "lib/agent_jev_hooks")
     (package / lost).write_text("import what_was_here")

@@ -9,10 +9,10 @@ from types import ModuleType
 from typing import NoReturn
 
 from agent_jev_hooks.config.model import Config, GateFile, GateTable
-from agent_jev_hooks.entry_points import installed_gates
 from agent_jev_hooks.errors import unknown
 from agent_jev_hooks.facts import digest
 from agent_jev_hooks.gates import Gate, gates_in
+from agent_jev_hooks.registry.entry_points import installed_gates
 from agent_jev_hooks.state.log import describe
 from agent_jev_hooks.threads import Job
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import jinja2
 
-from agent_jev_hooks.entry_points import installed_gates
 from agent_jev_hooks.errors import UserError
+from agent_jev_hooks.registry.entry_points import installed_gates
 
 
 def write_gate(name: str, folder: Path, *, package: bool) -> list[Path]:
@@ -25,7 +25,7 @@ def write_gate(name: str, folder: Path, *, package: bool) -> list[Path]:
     for file in templates:
         if (folder / file).exists():
             raise UserError(f"{folder / file} already exists. Choose another name.")
-    loader = jinja2.PackageLoader("agent_jev_hooks", "templates/gate")
+    loader = jinja2.PackageLoader("agent_jev_hooks.setup")
     environment = jinja2.Environment(loader=loader, keep_trailing_newline=True)
     folder.mkdir(parents=True, exist_ok=True)
     for file, template in templates.items():

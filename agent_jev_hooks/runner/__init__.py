@@ -5,17 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from agent_jev_hooks import merge
 from agent_jev_hooks.config.model import Config
-from agent_jev_hooks.dispatch import Dispatcher, Round, Said, guard_verdict
-from agent_jev_hooks.echoes import is_echo
 from agent_jev_hooks.events import Event, ToolEvent
 from agent_jev_hooks.facts import Entry, digest
 from agent_jev_hooks.gates import Gate
 from agent_jev_hooks.hosts.base import Delivery, Host, Payload
-from agent_jev_hooks.observe import observe
 from agent_jev_hooks.outcome import Outcome
 from agent_jev_hooks.registry import Registry
+from agent_jev_hooks.runner import merge
+from agent_jev_hooks.runner.dispatch import Dispatcher, Round, Said, guard_verdict
+from agent_jev_hooks.runner.echoes import is_echo
+from agent_jev_hooks.runner.observe import observe
 from agent_jev_hooks.state.book import Book
 from agent_jev_hooks.state.ledger import Ledger
 from agent_jev_hooks.state.memory import Memory
