@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from agent_jev_hooks.display import plain
+
 if TYPE_CHECKING:
     from agent_jev_hooks.judge import Judge
 
@@ -69,12 +71,7 @@ def open_judge(
 
 
 def say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
-
-
-def printable(text: str) -> str:
-    """Users' text on one line, with no terminal escapes."""
-    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+    print(plain(text), file=sys.stderr, flush=True)
 
 
 def write_line(text: str) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from agent_jev_hooks.cli import _judge as shared
+from agent_jev_hooks.display import plain
 from agent_jev_hooks.errors import UserError
 
 if TYPE_CHECKING:
@@ -109,8 +110,5 @@ def _conclusion(answer: "Answer", threshold: float) -> str:
 
 def _write_row(cells: list[str]) -> None:
     """A spreadsheet must not take an id for a formula."""
-    cells = [
-        f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@", '"')) else cell
-        for cell in map(shared.printable, cells)
-    ]
+    cells = [f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@", '"')) else cell for cell in map(plain, cells)]
     shared.write_line("\t".join(cells))

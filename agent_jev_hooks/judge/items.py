@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.judge.errors import InvalidRequest
-from agent_jev_hooks.judge.parts import backticked, plain_name, strings
+from agent_jev_hooks.judge.parts import backticked, named_parts, plain_name, strings
 from agent_jev_hooks.judge.questions import Question, Request, parse_question, parse_questions
 from agent_jev_hooks.judge.records import Record, read_document, read_records
 
@@ -39,21 +39,32 @@ def read_items(
 ) -> Iterator[Item]:
     """An item for each record. Its id is its `id_field`, else its "id", else its number; the rest is its state."""
     records = read_records(path, format, encoding, {id_field or "id", *named_fields(questions)})
+    usual: dict[str, Any] = {}
     for number, state, fault in unwrap(records, questions):
         name = take(state, id_field or "id")
         if id_field and name is None and number == 1 and not fault:
             raise UserError(f"the first item of {path} has no field {id_field!r}")
+        parts = _named_parts(state, questions)
+        if usual and not parts and isinstance(state, dict):
+            fault = f"it lacks `{'`, `'.join(usual)}`, which earlier items have"
+        usual = usual or parts
         yield make_item(number if name in (None, "") else name, state, questions, fault)
 
 
 def make_item(name: Any, state: Any, questions: Mapping[str, Question], fault: str = "") -> Item:
     name = name if isinstance(name, str | int) else str(name)
-    if isinstance(state, dict) and all(value in (None, "") for value in state.values()):
-        fault = fault or "the item holds nothing to judge"
+    if isinstance(state, dict) and not fault:
+        parts = _named_parts(state, questions) or state
+        if parts and all(value in (None, "") for value in parts.values()):
+            fault = f"there is nothing to judge in `{'`, `'.join(parts)}`"
     try:
         return Item(name, None, fault) if fault else Item(name, Request(state, questions))
     except InvalidRequest as error:
         return Item(name, None, str(error))
+
+
+def _named_parts(state: Any, questions: Mapping[str, Question]) -> dict[str, Any]:
+    return named_parts(state, [question.instructions for question in questions.values()])
 
 
 def named_fields(questions: Mapping[str, Question]) -> set[str]:

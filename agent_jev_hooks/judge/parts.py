@@ -1,6 +1,7 @@
 """Backtick paths: how a question names one part of a structured state, as in `ticket.messages[0].text`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -42,7 +43,7 @@ def resolve(state: object, path: str) -> Any:
 
 def plain_name(name: str) -> str:
     """A field's name without the case and spacing that a spreadsheet's header may give it."""
-    return re.sub(r"[\s_-]+", "_", name.strip()).casefold()
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip()).casefold()
 
 
 def _field(record: Mapping[str, Any], name: str) -> Any:

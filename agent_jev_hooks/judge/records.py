@@ -7,13 +7,13 @@ import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from io import TextIOWrapper
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.judge.tables import read_table
 
+CHUNK = 2**16
 SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "csv", ".txt": "text"}
 NOT_TEXT = (".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".docx", ".pdf", ".gz", ".zip")
 
@@ -78,14 +78,38 @@ def _guess_format(file: IO[str]) -> str:
 
 
 def _read_json(file: IO[str]) -> Iterator[Record]:
-    first_lines = list(islice((line for line in file if line.strip()), 3))
+    first_lines = [line for line in file.read(CHUNK).split("\n") if line.strip()][:3]
     file.seek(0)
     if len(first_lines) > 1 and _is_json_lines(first_lines):
         return _read_lines(file)
-    values = _parse_all(file.read())
-    if len(values) == 1 and isinstance(values[0], list):
-        values = values[0]
+    is_array = first_lines and first_lines[0].lstrip().startswith("[")
+    values = _read_array(file) if is_array else _parse_all(file.read())
     return (Record(number, value) for number, value in enumerate(values, 1))
+
+
+def _read_array(file: IO[str]) -> Iterator[Any]:
+    """The elements of an array, holding only a chunk of the file at a time."""
+    text, start, count = file.read(CHUNK).lstrip(), 1, 0
+    while True:
+        try:
+            value, end = _DECODER.raw_decode(text, _skip_space(text, start))
+            end = _skip_space(text, end)
+        except (json.JSONDecodeError, RecursionError):
+            end = len(text)
+        if text.startswith((",", "]"), end):
+            yield value
+            start, count = end + 1, count + 1
+            if text[end] == "]":
+                if (text[start:] + file.read()).strip():
+                    raise ValueError("there is more text after the JSON array")
+                return
+        elif more := file.read(max(CHUNK, len(text) - start)):
+            text, start = text[start:] + more, 0
+        else:
+            break
+    # Empty or malformed: only a reading of the whole can say which, and on what line.
+    file.seek(0)
+    yield from _parse(file.read())[count:]
 
 
 def _is_json_lines(first_lines: list[str]) -> bool:
@@ -119,17 +143,29 @@ def _parse_all(text: str, first_line: int = 1) -> list[Any]:
     end = 0
     try:
         while True:
-            while text[end : end + 1].isspace():
-                end += 1
+            end = _skip_space(text, end)
             if end == len(text):
                 return values
             value, end = _DECODER.raw_decode(text, end)
             values.append(value)
     except json.JSONDecodeError as error:
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise ValueError(f"not valid JSON at {place}: {error.msg}") from None
+        raise ValueError(f"not valid JSON at {place}: {_cause(error)}") from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    found = error.doc[error.pos : error.pos + 20].partition("\n")[0]
+    if found[:1] in ("]", "}") and error.doc[: error.pos].rstrip().endswith(","):
+        return "remove the comma before this bracket"
+    return f"{error.msg}, found {found!r}" if found else f"{error.msg}, but the text ends"
+
+
+def _skip_space(text: str, index: int) -> int:
+    while text[index : index + 1].isspace():
+        index += 1
+    return index
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from judge_server import FAULTS, Exchange
 
+from agent_jev_hooks.judge import records
 from agent_jev_hooks.judge.journal import journal_file
 from agent_jev_hooks.judge.tables import read_table
 
@@ -65,6 +66,16 @@ def test_a_written_table_reads_back(texts, separator, header):
     assert list(read_table(file, ["id", "text"])) == [dict.fromkeys(header, text) for text in texts]
 
 
+@given(
+    st.lists(st.integers() | st.floats(0, 1e30) | st.text('],"\n') | st.lists(st.booleans())),
+    st.sampled_from([None, 2]),
+)
+def test_an_array_reads_back_wherever_its_chunks_end(tmp_path, monkeypatch, values, indent):
+    monkeypatch.setattr(records, "CHUNK", 5)
+    (tmp_path / "a.json").write_text(json.dumps(values, indent=indent))
+    assert [record.value for record in records.read_records(str(tmp_path / "a.json"))] == values
+
+
 def test_text_is_an_item_a_line_named_by_its_line(run):
     result = run("batch", "-", "-q", "q.json", "--json", input="[10:00] a bug\n\nan idea\n")
     assert [json.loads(line) for line in result.stdout.splitlines()] == [
@@ -81,6 +92,8 @@ def test_text_is_an_item_a_line_named_by_its_line(run):
         ("a.csv", b"text,text\na,b\n", "two columns are named 'text'"),
         ("a.csv", b"id,text\n", "holds no items"),
         ("a.json", b'{"old": ["a"], "new": ["b"]}', "any of the lists old, new"),
+        ("a.json", b'["a",\n"b"\n"c"]', "line 3"),
+        ("a.json", b'["a",\n"b"] "c"', "more text after"),
         ("a.xlsx", b"PK", "save it as CSV"),
     ],
 )
@@ -99,7 +112,7 @@ def test_another_encoding_and_id_can_be_named(run):
 def test_unsure_conclusions_are_marked_and_ids_stay_text(run, server):
     server.behave = lambda exchange: exchange.answer(sure=0.5)
     result = run("batch", "-", "-q", "q.json", input=json.dumps({"id": "=1+1\t\x1b[2J", "text": "bug"}))
-    assert result.stdout == "id\tkind\n'=1+1  [2J\tbug?\n"
+    assert result.stdout == "id\tkind\n'=1+1\\t\\x1b[2J\tbug?\n"
 
 
 def test_requests_run_side_by_side_and_print_in_order(run, server):
@@ -119,6 +132,11 @@ def test_a_failed_item_costs_only_itself_and_is_retried_alone(run, server):
     server.behave = Exchange.answer
     assert "c\tother" in run("batch", "a.jsonl", "-q", "q.json").stdout
     assert len(server.bodies) == 4
+
+
+def test_no_conclusion_is_drawn_from_a_missing_text(run):
+    items = [{"text": "bug", "by": "Ann"}, {"text": None, "by": "Bo"}, {"by": "Cy"}]
+    assert run("batch", "-", "-q", "q.json", input=json.dumps(items)).stdout == "id\tkind\n1\tbug\n2\terror\n3\terror\n"
 
 
 def test_answers_are_reused_only_for_the_same_text_questions_and_model(run, server):
