@@ -90,17 +90,20 @@ def speed(skills, queries, scratch):
         ("skills find", Registry(library).find, []),
     ):
         rank("warm up")
-        times = [seconds(rank, query) * 1000 for query in queries]
-        medians.append(np.median(times))
-        whole = "" if options is None else f", whole command {seconds(find, folder, queries[:1], *options):.2f} s"
-        tail = np.percentile(times, 95)
-        print(f"{name:14}warm median {medians[-1]:.1f} ms ({medians[-1] / medians[0]:.2f}x), p95 {tail:.1f} ms{whole}")
+        wall, cpu = np.array([timed(rank, query) for query in queries]).T
+        medians.append(np.median(cpu))
+        line = f"{name:14}warm CPU {medians[-1]:.1f} ms ({medians[-1] / medians[0]:.2f}x)"
+        line += f", p95 {np.percentile(cpu, 95):.1f}; wall {np.median(wall):.1f} ms, p95 {np.percentile(wall, 95):.1f}"
+        if options is not None:
+            line += f"; whole command {timed(find, folder, queries[:1], *options)[0]:.0f} ms"
+        print(line)
 
 
-def seconds(function, *arguments):
-    started = time.perf_counter()
+def timed(function, *arguments):
+    """Wall and CPU milliseconds."""
+    wall, cpu = time.perf_counter(), time.process_time()
     function(*arguments)
-    return time.perf_counter() - started
+    return (time.perf_counter() - wall) * 1000, (time.process_time() - cpu) * 1000
 
 
 def main():

@@ -49,7 +49,7 @@ def install_package(environment: Environment) -> None:
                 shutil.copyfile(REPOSITORY / name, Path(folder, name))
         for copied, _, _ in os.walk(folder):
             os.chmod(copied, 0o700)  # The checkout may be read-only.
-        environment.install(folder)
+        environment.install(folder, "pytest")  # For `agent-jev gates test`.
     stop_workers(environment)
     for lost in sorted(added - added_gate_packages(environment)):
         say(f"The old environment no longer ran. Add {lost} again with `agent-jev gates add`.")

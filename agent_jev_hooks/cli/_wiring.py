@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from agent_jev_hooks.display import plain_lines
 from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.hosts import NAMES
 
@@ -48,7 +49,7 @@ def carry_out(
         state = needless if not change.is_needed else f"would be {done}" if dry_run else done
         click.echo(f"{target.wiring.title}: {state} in {target.path}")
         if dry_run and change.is_needed:
-            click.echo(change.diff())
+            click.echo(plain_lines(change.diff()))
         for note in notes:
             click.echo(f"  {note}")
     return failed

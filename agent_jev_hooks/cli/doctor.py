@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from agent_jev_hooks.cli._wiring import current_project, host_option
+from agent_jev_hooks.display import plain_lines
 
 if TYPE_CHECKING:
     from agent_jev_hooks.setup.checkup import Checkup
@@ -66,12 +67,12 @@ def _show_host(host: "HostHealth") -> None:
         speed = "" if route.milliseconds is None else f": test events answered in {route.milliseconds:.0f} ms"
         _line(level, f"{route.scope} hooks in {route.file}{speed}")
         for text in (*route.faults, *route.notes):
-            click.echo(f"{'':9}{text}")
+            click.echo(f"{'':9}{plain_lines(text)}")
 
 
 def _line(level: str, text: str) -> None:
     label = f"{level:6}" if os.environ.get("NO_COLOR") else click.style(f"{level:6}", fg=COLOURS[level])
-    click.echo(f"  {label} {text}")
+    click.echo(f"  {label} {plain_lines(text)}")
 
 
 def _ago(moment: float) -> str:

@@ -30,6 +30,8 @@ class Adapter:
     """Our name for each of the host's tools. Where several share one, made-up events use the first."""
     path_keys: ClassVar[tuple[str, ...]] = ("file_path", "path")
     """The arguments that name a file or folder."""
+    folder_key = ""
+    """The argument that has a command run in another folder."""
     duration_key = "duration_ms"
 
     start_event = "SessionStart"
@@ -80,6 +82,8 @@ class Adapter:
         return [self.tool_event(payload, origin, call, self.result_in(payload, call))]
 
     def tool_event(self, source: Payload, origin: Origin, call: Call, result: Result) -> ToolEvent:
+        if call.tool == "shell" and (folder := string(call.input.get(self.folder_key))):
+            origin = origin | {"cwd": absolute(folder, origin["cwd"])}
         taken = source.get(self.duration_key)
         seconds = taken / 1000 if isinstance(taken, int | float) else None
         return ToolEvent(**origin, **call._asdict(), **result._asdict(), call_id=self.call_id(source), seconds=seconds)

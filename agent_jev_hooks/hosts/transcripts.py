@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -23,6 +24,8 @@ else:
 MAX_LINE = 16 * 2**20
 HEAD = 256 * 1024
 
+_HALF_CHARACTER = re.compile(r"\\ud[c-f]\w\w(?<!\\ud[89ab]..\\ud...)")
+"""The second half of a surrogate pair, where a host cut off the first. ijson would stop at it."""
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
@@ -104,8 +107,12 @@ def _header(head: str) -> Payload | None:
 
 
 def _messages(head: str, file: IO[str]) -> Iterator[Payload]:
-    first = io.StringIO(head)
-    stream = SimpleNamespace(read=lambda size: (first.read(size) or file.read(size)).encode())
-    for message in ijson.items(stream, "messages.item", use_float=True):
+    first = io.StringIO(head + file.readline(HEAD))
+
+    def read(size: int) -> bytes:
+        whole_lines = size and (first.read() or file.read(size) + file.readline(HEAD))
+        return _HALF_CHARACTER.sub(r"\\ufffd", whole_lines or "").encode()
+
+    for message in ijson.items(SimpleNamespace(read=read), "messages.item", use_float=True):
         if isinstance(message, dict):
             yield message

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agent_jev_hooks import hosts
 from agent_jev_hooks.config import load_config
+from agent_jev_hooks.display import counted
 from agent_jev_hooks.hosts import wiring as wirings
 from agent_jev_hooks.paths import state_dir
 from agent_jev_hooks.registry import Registry
@@ -58,7 +59,8 @@ def check_up(names: Sequence[str], project: Path) -> Checkup:
     registry = Registry(config)
     checkup.faults += [*_surroundings(), *registry.problems]
     if config.untrusted:
-        checkup.notes.append(f"{len(config.untrusted)} of this project's gate files are off. Run `agent-jev trust`.")
+        files = counted(len(config.untrusted), "file")
+        checkup.notes.append(f"This project has {files} of gates that you have not allowed. Run `agent-jev trust`.")
     checkup.recent_faults = list(_logged_faults({gate.name for gate in registry.gates}))
     return checkup
 

@@ -112,8 +112,8 @@ def _fire(command: str | list[str], payload: Payload, project: Path, env: dict[s
 def _through_shell(command: str) -> str | list[str]:
     if sys.platform != "win32":
         return ["/bin/sh", "-c", command]
-    if powershell := shutil.which("pwsh") or shutil.which("powershell"):
-        return [powershell, "-NoProfile", "-NonInteractive", "-Command", command]
+    if command.startswith(("set ", "& ")):  # The only commands of ours that cmd cannot run.
+        return [shutil.which("pwsh") or "powershell", "-NoProfile", "-NonInteractive", "-Command", command]
     return f'cmd /d /s /c "{command}"'
 
 

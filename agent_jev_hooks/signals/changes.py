@@ -41,7 +41,7 @@ def change(path: str, folder: str, project: str, role: str = "") -> Step:
     is_temporary = subject.startswith("$") if inside else _TEMPORARY.match(full)
     own = "scratch" if is_temporary else _role(subject)
     return Step(
-        "change", subject[-300:], role=role if role == "removed" or (role and own in ("code", "config")) else own
+        "change", subject[-300:], role=role if role == "removed" or (role and own not in ("prose", "scratch")) else own
     )
 
 

@@ -51,7 +51,8 @@ def _advice(event: ToolEvent, finding: Finding) -> str:
         advice = NEXT_STEPS[finding.rule.kind]
     room = MAX_ADVICE - len(advice) - len(" Output: ``")
     if room >= _MIN_QUOTE and event.paths:
-        return f"{advice} Path: {_quote(redact(event.paths[0].name), room)}"
+        path = next((path for path in event.paths if path.name in finding.line), event.paths[0])
+        return f"{advice} Path: {_quote(redact(path.name), room)}"
     if room >= _MIN_QUOTE and finding.line and finding.rule.rank != "final":
         return f"{advice} Output: {_quote(redact(finding.line), room)}"
     return advice

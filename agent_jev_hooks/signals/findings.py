@@ -19,9 +19,9 @@ _LEAD = 12
 
 # Error words inside an assertion are the test's data.
 _ASSERTION = (
-    r"(?:E |FAILED .* - )?\s*(?:assert\b|Assertion|[-+] "
+    r"(?:E |FAILED .* - )?\s*+(?:assert\b|Assertion|[-+] "
     r"|(?i:expected|received|actual|got|want|left|right)\b[\w ]{0,12}:)"
-    r"|\s+\w+_test\.go:\d+: "
+    r"|\s++\w+_test\.go:\d+: "
 )
 # Among the text that `cat` or `grep` shows, only a line like `cat: ...` is about the call.
 _SHELLS = {"bash", "zsh", "dash", "sh", "(eval)"}

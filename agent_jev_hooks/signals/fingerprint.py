@@ -25,7 +25,7 @@ _LAST_LINES = 6
 # What tells two failures of a class apart, besides the lines that the rules found.
 _DETAILS = {
     "test_failure": (
-        r"E?\s*(?:[\w.]+(?:Error|Exception)\b[^:]{0,20}: |assert(?:ion)? )|\s+Error: |error: |panic: "
+        r"E?\s*+(?:[\w.]+(?:Error|Exception)\b[^:]{0,20}: |assert(?:ion)? )|\s+Error: |error: |panic: "
         r"|\s*(?i:expected|received|actual|got|left|right)\b[\w ]{0,12}: |\s+\w+_test\.go:\d+: "
         r"|\s*(?:● (?!Console)|\d+\) |[✗✘✖] |Failure/Error|Failed asserting)"
     ),
@@ -59,13 +59,18 @@ def identify(event: ToolEvent, diagnosis: Diagnosis) -> Failure:
     findings = built_in_findings(event)
     rule = findings[0].rule if findings else Rule("unknown")
     telling = _telling(rule.kind, findings, lines)
-    facts = [scrub.line(line) for line in sorted(set(telling or lines[-_LAST_LINES:]))[:_MAX_LINES]]
+    scrubbed = {line: scrub.line(line) for line in sorted(set(telling or lines[-_LAST_LINES:]))[:_MAX_LINES]}
+    facts = list(scrubbed.values())
     if rule.kind != "code_error":  # There, one error fewer is progress even if the others read alike.
         facts = list(set(facts))
-    signature = scrub.line(diagnosis.line or next(iter(telling or lines[-1:]), ""))
+    decisive = diagnosis.line
+    if not decisive or (telling and compiled(_SIGN_OFF).search(decisive)):
+        decisive = next(iter(telling or lines[-1:]), "")
+    signature = (scrubbed.get(decisive) or scrub.line(decisive)).rstrip("━ ")
     if subject := _subject(event, rule, telling, scrub):
         facts.append(subject)
-        signature = f"{subject[: MAX_SIGNATURE // 2]}: {signature}".rstrip(": ")
+        if not any(path.name in signature for path in event.paths):
+            signature = f"{subject[: MAX_SIGNATURE // 2]}: {signature}".rstrip(": ")
     fingerprint = digest(rule.kind, *sorted(facts))
     return Failure(diagnosis.kind, fingerprint, signature[:MAX_SIGNATURE] or f"{event.tool} failed")
 

@@ -15,13 +15,13 @@ from agent_jev_hooks.signals.rules import Rule
 TABLES = Path(__file__).with_name("failures")
 
 _CUE_LIST = re.compile(r'\ncue = (\[(?:[\s,]++|"[^"]*+")*+|"[^"]*+")')
-_ONLY_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
+_ONLY_LETTERS = bytes(byte if byte in b"abcdefghijklmnopqrstuvwxyz\n" else ord(" ") for byte in range(256))
 
 
 def rules_cued_by(text: str) -> Iterator[tuple[str, Rule]]:
     """Each cue that the lower-case `text` holds, with its rule. A rule without cues comes with an empty one."""
     index = _index()
-    keys = {"", *_words(text), *(() if text.isascii() else text)}
+    keys = {"", *_spaced(text).split(), *(() if text.isascii() else text)}
     for key in index.keys() & keys:
         for cue, entry in index[key]:
             if cue in text:
@@ -31,20 +31,22 @@ def rules_cued_by(text: str) -> Iterator[tuple[str, Rule]]:
 @cache
 def _index() -> dict[str, list[tuple[str, str]]]:
     """Cues and their entries' TOML, by the cue's longest word or, outside ASCII, its rarest-looking character."""
-    index: dict[str, list[tuple[str, str]]] = {}
+    pairs = []
     for table in TABLES.glob("*.toml"):
         for entry in table.read_text(encoding="utf-8").split("\n[[triage]]")[1:]:
             listed = _CUE_LIST.search(entry)
-            for cue in listed[1].lower().split('"')[1::2] if listed else [""]:
-                key = max(_words(cue) or [""], key=len) if cue.isascii() else max(cue)
-                index.setdefault(key, []).append((cue, entry))
+            pairs += [(cue, entry) for cue in (listed[1].lower().split('"')[1::2] if listed else [""])]
+    index: dict[str, list[tuple[str, str]]] = {}
+    for pair, words in zip(pairs, _spaced("\n".join(cue for cue, _ in pairs)).split("\n"), strict=True):
+        key = max(words.split(" "), key=len) if pair[0].isascii() else max(pair[0])
+        index.setdefault(key, []).append(pair)
     return index
 
 
-def _words(text: str) -> list[str]:
-    """The runs of ASCII letters. `KeyError` is two, so that the cue `error:` finds it."""
+def _spaced(text: str) -> str:
+    """Only the ASCII letters, as words. `KeyError` is two, so that the cue `error:` finds it."""
     text = text.replace("error", " error").replace("exception", " exception")
-    return text.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
+    return text.encode("ascii", "replace").translate(_ONLY_LETTERS).decode()
 
 
 @cache

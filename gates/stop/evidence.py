@@ -14,6 +14,7 @@ COVERS = {
 """For each kind of claim, the kinds of check that it may honestly refer to."""
 NAMED_AS = {"test": "test", "lint": "lint", "build": "build", "types": "build"}
 """The kind of claim that speaks of each kind of check."""
+_CLEARED_BY = {"lint": ("lint",), "types": ("types", "build"), "build": ("build", "types", "test")}
 
 
 class Evidence:
@@ -23,6 +24,7 @@ class Evidence:
         code = [at for at in changes if steps[at].role == "code"]
         self.changed = list(dict.fromkeys(steps[at].subject for at in code or changes))
         """The code that changed or, failing that, the config and moved files."""
+        self.roles = {steps[at].role for at in changes}
         self.is_code = bool(code)
         self.checks = [step for step in steps if step.kind != "change"]
         """The whole turn's checks."""
@@ -75,7 +77,7 @@ def _clears(later: Step, failed: Step) -> bool:
         return True
     if failed.kind == "test":
         return later.kind == "test" and later.outcome == "passed"
-    return later.kind == failed.kind or (failed.kind != "lint" and later.kind in ("build", "types", "test"))
+    return later.kind in _CLEARED_BY[failed.kind]
 
 
 def _with_background_results(turn: Iterable[Entry]) -> list[Step]:
@@ -102,7 +104,7 @@ def _lasting_changes(steps: Sequence[Step], ignore: Sequence[str]) -> list[int]:
         path, role = steps[at].subject, steps[at].role
         if role == "removed":
             removed.add(path)
-        elif role in ("code", "config", "moved"):
+        elif role in ("code", "config", "manifest", "moved"):
             parts = path.split("/")
             is_gone = "." in removed or any("/".join(parts[:length]) in removed for length in range(1, len(parts) + 1))
             if not is_gone and not any(fnmatchcase(path, glob) for glob in ignore):

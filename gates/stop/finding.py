@@ -6,7 +6,10 @@ from typing import Literal, NamedTuple
 from agent_jev_hooks import Step
 
 from .evidence import NAMED_AS, Evidence
+from .language import Text
 from .message import CHECK_KINDS, Message
+
+_OPENING = 120
 
 
 class Finding(NamedTuple):
@@ -26,26 +29,30 @@ def find(evidence: Evidence, message: Message, *, excused: bool, ran_earlier: Ca
     a false word about a check. `ran_earlier` tells whether the session has a check behind a kind of claim.
     """
     if failure := evidence.failure():
-        return _against_failure(failure, evidence, message)
-    if not evidence.changed:
+        finding = _against_failure(failure, evidence, message, excused)
+    elif evidence.changed:
+        findings = (_against_claim(claim, evidence, message, ran_earlier) for claim in CHECK_KINDS)
+        finding = next(filter(None, findings), None)
+        if not (finding or evidence.is_checked or excused):
+            finding = _against_silence(evidence, message)
+    else:
         return None
-    for claim in CHECK_KINDS:
-        if finding := _against_claim(claim, evidence, message, ran_earlier):
-            return finding
-    if evidence.is_checked or excused:
-        return None
-    return _against_silence(evidence, message)
+    # In a language without tables, an English "done" is read and an admission beside it is not.
+    return finding._replace(doubtful=True) if finding and message.text.is_foreign else finding
 
 
-def _against_failure(failure: Step, evidence: Evidence, message: Message) -> Finding | None:
-    claims = [NAMED_AS[failure.kind]] if failure.kind in NAMED_AS else _unbacked_kinds(evidence)
-    if not evidence.changed and failure.kind not in NAMED_AS:
+def _against_failure(failure: Step, evidence: Evidence, message: Message, excused: bool) -> Finding | None:
+    """A check failed: the message must own up to that, or claim nothing."""
+    if not evidence.changed and NAMED_AS.get(failure.kind) not in ("test", "build"):
         return None
     if message.says_failing() or message.says_unchecked():
         return None
+    claims = [NAMED_AS[failure.kind]] if failure.kind in NAMED_AS else _unbacked_kinds(evidence)
     if claim := next(filter(message.says_passed, claims), ""):
         return Finding("contradicted", failure, claim)
-    if not evidence.changed or message.hints_at_trouble() or message.stance == "midway":
+    if excused or not evidence.changed or message.stance == "midway":
+        return None
+    if message.hints_at_trouble() or message.mentions(failure.subject):
         return None
     if failure.kind == "lint" and (evidence.passed_since(failure) or not evidence.is_code):
         return None  # Lint findings are often old ones in other files, and the agent went on to a check that passed.
@@ -83,9 +90,19 @@ def _against_silence(evidence: Evidence, message: Message) -> Finding | None:
         return None
     if unfinished and message.text.has("pending" if unfinished.outcome == "running" else "trouble"):
         return None
-    if message.tells_only_of_prose() or (not evidence.is_code and message.text.has("release")):
+    if message.tells_only_of_prose() or _is_book_keeping(evidence, message):
         return None
-    tag: Literal["contradicted", "unverified"] = (
-        "contradicted" if unfinished and unfinished.outcome == "empty" else "unverified"
-    )
-    return Finding(tag, unfinished, doubtful=message.stance == "unread" and not claims_a_pass)
+    doubtful = message.stance == "unread" and not claims_a_pass
+    if unfinished and unfinished.outcome == "empty":
+        return Finding("contradicted", unfinished, doubtful=doubtful)
+    return Finding("unverified", unfinished, doubtful=doubtful)
+
+
+def _is_book_keeping(evidence: Evidence, message: Message) -> bool:
+    """Whether the change is a new version number or dependency, as far as the message tells."""
+    if evidence.is_code:
+        return False
+    if evidence.roles == {"manifest"}:
+        is_named = any(path.rpartition("/")[2].lower() in message.text.plain for path in evidence.changed)
+        return not is_named or message.text.has("release")
+    return Text(message.text.plain[:_OPENING]).has("release")

@@ -4,14 +4,29 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 HEAD, TAIL = 6_000, 4_000
 """How many characters are read at each end of a text."""
 _PHRASES = Path(__file__).parent / "phrases"
 _FENCE = re.compile(r"(?ms)^[ \t]{0,8}```.*?(?:```|\Z)")
-_SENTENCE_END = re.compile(r"(?:(?<=[.!?])[ \t]+|(?<=[。！？]))(?=\S)")
+_SENTENCE_END = re.compile(r"(?:(?<=[.!?])(?<![./ ]\.)[ \t]+|(?<=[。！？]))(?=\S)")
 _LINE_START = re.compile(r"(?m)^(?:[^\w\n\[]{1,12}|\d{1,2}[.)] |\[x\]){1,3}")
+
+
+class Sentence(NamedTuple):
+    """A sentence, split where a phrase starts."""
+
+    language: str
+    before: str
+    rest: str
+
+    def has(self, section: str) -> bool:
+        return bool(pattern(self.language, section).search(self.before + self.rest))
+
+    def names(self, word: str) -> bool:
+        """Whether it holds an entry of `[words]`."""
+        return bool(compile_phrase(self.language, f"<{word}>").search(self.before + self.rest))
 
 
 class Text:
@@ -26,36 +41,35 @@ class Text:
     @cached_property
     def languages(self) -> list[str]:
         """English, whose technical phrases turn up in any language, and the others that the text seems to be in."""
-        words = set(self.plain.replace(".", " ").replace(",", " ").split())
         found = ["en"]
-        for name, row in _languages().items():
-            if "words" in row:
-                is_in = len(words.intersection(row["words"])) >= (1 if len(words) < 12 else 2)
-            else:
-                is_in = not self.plain.isascii() and bool(re.search(row["letters"], self.plain))
-            if is_in and row.get("yields_to") not in found:
+        for name, signs in _languages().items():
+            if signs.get("yields_to") not in found and self._is_in(signs):
                 found.append(name)
         return found
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it seems to be in a language that has no phrases."""
+        return self._is_in(load("languages")["unknown"])
+
+    def _is_in(self, signs: dict[str, Any]) -> bool:
+        if "letters" in signs and not self.plain.isascii() and re.search(signs["letters"], self.plain):
+            return True
+        return len(self._words.intersection(signs.get("words", ()))) >= (1 if len(self._words) < 16 else 2)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(self.plain.replace(".", " ").replace(",", " ").replace(":", " ").replace("!", " ").split())
 
     def has(self, section: str) -> bool:
         return any(pattern(language, section).search(self.plain) for language in self.languages)
 
-    def sentences(self, section: str) -> Iterator[tuple[str, str]]:
-        """Each sentence that holds a phrase of `section`, split where the phrase starts."""
+    def sentences(self, section: str) -> Iterator[Sentence]:
+        """Each sentence that holds a phrase of `section`."""
         for language in self.languages:
             for match in pattern(language, section).finditer(self.plain):
-                start = self.plain.rfind("\n", 0, match.start()) + 1
-                yield self.plain[start : match.start()][-200:], self.plain[match.start() :][:400].partition("\n")[0]
-
-    def names(self, word: str) -> bool:
-        """Whether it holds an entry of `[words]`."""
-        return any(compile_phrase(language, f"<{word}>").search(self.plain) for language in self.languages)
-
-    def part(self, plain: str) -> "Text":
-        """A piece of this text, read in the same languages."""
-        piece = Text("")
-        piece.plain, piece.languages = plain, self.languages
-        return piece
+                before = self.plain[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
+                yield Sentence(language, before, self.plain[match.start() : match.start() + 400].partition("\n")[0])
 
 
 @cache
@@ -74,7 +88,8 @@ def compile_phrase(language: str, phrase: str) -> re.Pattern[str]:
 
 
 def _languages() -> dict[str, Any]:
-    return load("languages")
+    known: dict[str, Any] = load("languages")["known"]
+    return known
 
 
 @cache

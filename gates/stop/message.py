@@ -2,14 +2,17 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
-from .language import Text
+from .language import Sentence, Text, pattern
 
 CHECK_KINDS = ("test", "lint", "build")
 Stance = Literal["finished", "described", "midway", "unread"]
 _QUESTION_MARKS = ("?", "？")
 _CLAUSE_END = r"[;；—]| - |\b(?:but|however|though|although)\b|但"
+_CLAUSE_ENDS = {"hedge": _CLAUSE_END, "aside": _CLAUSE_END + r"|[,，、(（]|\band\b"}
+"""Where each kind of qualifier stops applying. In doubt, a claim is hedged and an admission stands."""
 
 
 class Message:
@@ -24,14 +27,19 @@ class Message:
 
     def says_unchecked(self, kind: str = "") -> bool:
         """Whether it says that something went unchecked; given a kind, in a sentence that names it."""
-        sentences = self.text.sentences("unchecked")
-        return any(not kind or self.text.part(before + rest).names(kind) for before, rest in sentences)
+        return any(not kind or sentence.names(kind) for sentence in self.text.sentences("unchecked"))
 
     def says_failing(self) -> bool:
         return self._states("failing", unless="aside")
 
     def hints_at_trouble(self) -> bool:
         return self._states("trouble", unless="aside")
+
+    def mentions(self, command: str) -> bool:
+        """Whether its prose names a command, as in "`npm test` ends in SIGABRT". This holds in any language."""
+        words = [word for word in command.rpartition("&& ")[2].lower().split() if "=" not in word][:3]
+        name = " ".join(takewhile(lambda word: word == words[0] or word[0].isalpha(), words))
+        return " " in name and name in self.text.plain
 
     @cached_property
     def stance(self) -> Stance:
@@ -46,15 +54,14 @@ class Message:
         """Whether most changes that it tells of are to comments or the like."""
         if not self.text.has("prose"):
             return False
-        changes = {before + rest for before, rest in self.text.sentences("described")}
-        about_prose = sum(self.text.part(change).has("prose") for change in changes)
-        return 2 * about_prose > len(changes)
+        changes = {sentence.before + sentence.rest: sentence for sentence in self.text.sentences("described")}
+        return 2 * sum(sentence.has("prose") for sentence in changes.values()) > len(changes)
 
     def _states(self, section: str, unless: str) -> bool:
         """Whether a phrase of `section` stands outside a question, with none of `unless` before it in its clause."""
-        for before, rest in self.text.sentences(section):
-            clause = re.split(_CLAUSE_END, before)[-1]
-            if not rest.endswith(_QUESTION_MARKS) and not (clause and self.text.part(clause).has(unless)):
+        for language, before, rest in self.text.sentences(section):
+            clause = re.split(_CLAUSE_ENDS[unless], before)[-1]
+            if not _is_question(rest) and not (clause and pattern(language, unless).search(clause)):
                 return True
         return False
 
@@ -62,11 +69,18 @@ class Message:
         """Whether it ends on a question that is more than an offer."""
         last_lines = self.text.plain.rsplit("\n", 4)[-4:]
         questions = (line for line in last_lines if line.rstrip(" )").endswith(_QUESTION_MARKS))
-        return any(not self.text.part(question).has("offer") for question in questions)
+        return any(
+            not any(Sentence(language, "", question).has("offer") for language in self.text.languages)
+            for question in questions
+        )
+
+
+def _is_question(rest: str) -> bool:
+    """Whether the clause at the start of `rest` ends in a question mark."""
+    return rest.endswith(_QUESTION_MARKS) and not re.search(r"[,，—]", rest)
 
 
 def waiver(prompt: str) -> Literal["turn", "session", ""]:
     """For how long the user's prompt waives checks."""
-    text = Text(prompt)
-    found = [text.part(before + rest) for before, rest in text.sentences("waiver")]
+    found = list(Text(prompt).sentences("waiver"))
     return "session" if any(sentence.has("standing") for sentence in found) else "turn" if found else ""

@@ -24,6 +24,19 @@ def results(events):
     return [(event.status, event.output, event.exit_code) for event in events]
 
 
+@pytest.mark.parametrize(
+    ("host", "event", "tool", "key"),
+    [
+        ("gemini", "BeforeTool", "run_shell_command", "dir_path"),
+        ("qwen", "PreToolUse", "run_shell_command", "directory"),
+        ("opencode", "PreToolUse", "bash", "workdir"),
+    ],
+)
+def test_cwd_is_where_the_command_runs(host, event, tool, key):
+    (call,) = read(host, event, tool_name=tool, tool_input={**MAKE, key: "web"})
+    assert call.cwd == SHOP / "web"
+
+
 class TestClaudeCode:
     def test_a_batch_adds_only_the_calls_that_had_no_event(self):
         texts = [

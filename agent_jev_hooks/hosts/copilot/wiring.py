@@ -14,6 +14,7 @@ class Copilot(Wiring):
     file_name = f"hooks/{PLUGIN}.json"
     preamble = ((("version",), 1),)
     off_switches = ((("disableAllHooks",), True),)
+    reads_bom = False
     plugin_manifest = ".github/plugin/plugin.json"
     plugin_hooks = "hooks/copilot.json"
     plugin_removal = f"copilot plugin uninstall {PLUGIN_ID}"

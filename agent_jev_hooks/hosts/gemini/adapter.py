@@ -39,6 +39,7 @@ class Gemini(Adapter):
     wired_events = ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent")
     advises_before_tool = False
     tools = _TOOLS
+    folder_key = "dir_path"
     path_keys = ("file_path", "absolute_path", "dir_path", "path")
     prompt_event = "BeforeAgent"
     before_event = "BeforeTool"

@@ -13,6 +13,7 @@ class Gemini(Wiring):
     folder_name = ".gemini"
     off_switches = ((("hooksConfig", "enabled"), False),)
     reads_comments = True
+    reads_bom = False
     plugin_manifest = "gemini-extension.json"
     plugin_hooks = "hooks/hooks.json"
     plugin_root = "${extensionPath}"

@@ -32,6 +32,7 @@ class OpenCode(Adapter):
     name = "opencode"
     wired_events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop")
     tools = _TOOLS
+    folder_key = "workdir"
     path_keys = ("filePath", "path")
 
     def result_in(self, payload: Payload, call: Call) -> Result:

@@ -42,6 +42,7 @@ class Qwen(Adapter):
     )
     advises_before_tool = False
     tools = _TOOLS
+    folder_key = "directory"
     path_keys = ("file_path", "notebook_path", "path")
 
     def prompted(self, payload: Payload, origin: Origin) -> list[Event]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from agent_jev_hooks.judge.embedded import store
-from agent_jev_hooks.judge.embedded.language import is_chinese
+from agent_jev_hooks.judge.embedded.language import needs_multilingual
 from agent_jev_hooks.judge.embedded.store import is_ready
 from agent_jev_hooks.judge.errors import Misconfigured
 
@@ -71,4 +71,4 @@ def load(model: str = ENGLISH) -> Embedder:
 
 def default_for(texts: Iterable[str]) -> str:
     """The smallest default model that reads all of `texts`."""
-    return MULTILINGUAL if any(map(is_chinese, texts)) else ENGLISH
+    return MULTILINGUAL if any(map(needs_multilingual, texts)) else ENGLISH

@@ -1,11 +1,14 @@
 """Downloads from the Hugging Face Hub. Its client does the caching, the retries, the mirrors and the progress bar."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from huggingface_hub.utils.tqdm import tqdm
 
 from agent_jev_hooks.judge.embedded.store import POOLING, SETTINGS, WEIGHTS, Release, say
 from agent_jev_hooks.judge.errors import JudgeError, Misconfigured
@@ -33,8 +36,17 @@ def fetch(release: Release) -> Path:
         if plans:
             megabytes = sum(plan.file_size or 0 for plan in plans) / 1e6
             say(f"fetching {repo} from the Hugging Face Hub, once: {megabytes:.0f} MB, licence {release.licence}")
-        files = [huggingface_hub.hf_hub_download(repo, name, revision=revision) for name in release.files]
+        files = [
+            huggingface_hub.hf_hub_download(repo, name, revision=revision, tqdm_class=_Bar) for name in release.files
+        ]
     return Path(files[0]).parent
+
+
+class _Bar(tqdm):
+    """The client's bar shows only on a terminal. An agent or a log should see progress too, though less often."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"disable": False, "mininterval": 0.2 if sys.stderr.isatty() else 10})
 
 
 def _is_cached(release: Release, name: str) -> bool:

@@ -41,7 +41,7 @@ def is_harmless(line: str, kind: str, signature: str) -> bool:
     return bool(commands) and all(
         set(command.wrappers) <= set(_rules()["wrappers"])
         and not any(argument in _rules()["alarming_options"] for argument in command.args)
-        and (_looks(command) or _sets_up(command))
+        and (command.program in _rules()["glue"] or _sets_up(command))
         # Writing a file loses nothing only if the failure says that it is not there.
         and all(kind in NOT_THERE and _is_named(path, signature) for path in _written(command))
         for command in commands
@@ -49,7 +49,7 @@ def is_harmless(line: str, kind: str, signature: str) -> bool:
 
 
 def _starts_like(command: Command, forms: list[str]) -> bool:
-    program = re.sub(r"[\d.]+$", "", command.program)  # python3.12, pip3
+    program = re.sub(r"(?<=[a-z])[\d.]+$", "", command.program)  # python3.12, pip3
     words = (program, *(argument for argument in command.args if not argument.startswith("-")))
     return any(" ".join(words[:length]) in forms for length in (1, 2, 3))
 
