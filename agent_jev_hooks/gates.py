@@ -2,12 +2,12 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import pluggy
 
 from agent_jev_hooks.errors import unknown
-from agent_jev_hooks.hookspecs import ARGUMENTS, GROUP, HOOKS, Options
+from agent_jev_hooks.hookspecs import ARGUMENTS, GROUP, HOOKS, Mode, Options
 
 _MARKS = pluggy.PluginManager(GROUP)
 
@@ -62,6 +62,8 @@ def gates_in(plugin: object, name: str, source: str, problems: list[str]) -> Ite
 def _arguments(function: Callable[..., Any], hook: str, options: Options) -> tuple[str, ...]:
     if hook not in HOOKS:
         raise ValueError(unknown("hook", hook, HOOKS))
+    if options.mode not in get_args(Mode):
+        raise ValueError(unknown("mode", str(options.mode), get_args(Mode)))
     if inspect.iscoroutinefunction(function):
         raise ValueError("a gate cannot be `async`; call `asyncio.run` inside a plain function")
     if options.tools and "tool" not in hook:

@@ -9,11 +9,14 @@ from agent_jev_hooks.events import Event, PromptEvent, StopEvent, ToolEvent
 from agent_jev_hooks.gates import Gate
 from agent_jev_hooks.hookspecs import Mode, Options, tool_patterns
 from agent_jev_hooks.signals import patterns
+from agent_jev_hooks.signals.redaction import redact
 from agent_jev_hooks.signals.shell import parse
 from agent_jev_hooks.state.ledger import Ledger
 from agent_jev_hooks.verdicts import Advise, Ask, Block, Verdict
 
+Hook = Literal["on_session_start", "on_prompt", "before_tool", "after_tool", "on_tool_failure", "on_stop"]
 Condition = Callable[[Any], object]
+JUDGED = 4000  # Characters of each text that a `question` sends.
 _TOOL_HOOKS = ("before_tool", "after_tool", "on_tool_failure")
 _NEEDS = {
     "tool": _TOOL_HOOKS,
@@ -32,9 +35,7 @@ _NEEDS = {
 @dataclass
 class RuleTable:
     name: str
-    on: Literal["on_session_start", "on_prompt", "before_tool", "after_tool", "on_tool_failure", "on_stop"] | None = (
-        None
-    )
+    on: Hook | None = None
     tool: str | list[str] = ""
     command: str | list[str] = ""
     path: str | list[str] = ""
@@ -83,8 +84,8 @@ def _hook(rule: RuleTable) -> str:
 
 
 def _verdict(rule: RuleTable) -> Verdict:
-    if not re.fullmatch(r"[\w-]+", rule.name):
-        raise ValueError("`name` is the message's tag, so it takes only letters, digits, - and _")
+    if not rule.name.strip():
+        raise ValueError("`name` is the message's tag, so it cannot be empty")
     given = [kind(text) for kind, text in ((Advise, rule.advise), (Ask, rule.ask), (Block, rule.block)) if text]
     if rule.require and not given:
         return Block(f"This turn's changes need `{rule.require}` to pass. Run it, and fix what it reports.")
@@ -132,11 +133,15 @@ def _is_run_of(ran: str, required: str) -> bool:
 def _judge_agrees(rule: RuleTable, event: Event, judge: Any) -> bool:
     from agent_jev_hooks.judge import Noul
 
-    state: dict[str, Any] = {"text": _words(event)[-4000:]}
+    state: dict[str, Any] = {"text": _end(_words(event))}
     if isinstance(event, ToolEvent):
-        state = {"tool": event.tool, "command": event.command[:4000], "output": event.output[-4000:]}
-        state["paths"] = [str(path) for path in event.paths]
+        state = {"tool": event.tool, "command": redact(event.command[: 2 * JUDGED])[:JUDGED]}
+        state |= {"output": _end(event.output), "paths": [str(path) for path in event.paths]}
     return bool(judge.ask(state, {"rule": Noul(rule.question)}).noul("rule").noul >= rule.threshold)
+
+
+def _end(text: str) -> str:
+    return redact(text[-2 * JUDGED :])[-JUDGED:]  # Cut first, and half a secret would no longer look like one.
 
 
 def _words(event: Event) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from agent_jev_hooks.config.model import Config, GateTable
 from agent_jev_hooks.config.rules import RuleTable, rule_gate
-from agent_jev_hooks.config.validation import known_keys, validated
+from agent_jev_hooks.config.validation import spelled, validated
 from agent_jev_hooks.hookspecs import Mode
 from agent_jev_hooks.signals.rules import Rule
 
@@ -40,8 +40,7 @@ def read_tables(config: Config, path: Path, content: bytes) -> None:
             raise ValueError("is not UTF-8; save it with that encoding") from None
     for key, value in document.items():
         with _noting_mistakes(config, str(path)):
-            known_keys([key], list(_READERS))
-            _READERS[key](config, path, value)
+            _READERS[spelled("key", key, _READERS)](config, path, value)
 
 
 @contextmanager
@@ -69,7 +68,7 @@ def _read_gates(config: Config, path: Path, value: Any) -> None:
         place = f"{path}: [gates.{name}]"
         with _noting_mistakes(config, place):
             settings = dict(table) if isinstance(table, dict) else {"mode": table}
-            mode = validated({"mode": settings.pop("mode", None)}, _Mode).mode
+            mode = validated({key: settings.pop(key) for key in list(settings) if key.lower() == "mode"}, _Mode).mode
             earlier = config.tables.get(name, GateTable())
             config.tables[name] = GateTable(place, mode or earlier.mode, earlier.settings | settings)
 

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import typing
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,21 +19,34 @@ _TOML_WORDS |= {"`array`": "a list", "`object`": "a table", "Object missing requ
 def validated(table: Any, shape: type[T]) -> T:
     """An instance of the dataclass `shape`. Raises ValueError, naming the key at fault."""
     if isinstance(table, dict):
-        known_keys(table, [field.name for field in dataclasses.fields(shape)])  # type: ignore[arg-type]
+        keys = [field.name for field in dataclasses.fields(shape)]  # type: ignore[arg-type]
+        hints = typing.get_type_hints(shape)
+        table = {spelled("key", key, keys): value for key, value in table.items()}
+        table = {key: _chosen(key, value, hints[key]) for key, value in table.items()}
     try:
         return msgspec.convert(table, shape, dec_hook=_from_text)
     except msgspec.ValidationError as error:
         message, _, key = str(error).removesuffix("`").partition(" - at `$.")
-        if message.startswith("Invalid enum value") and key in table:
-            message = unknown("value", str(table[key]), _literals(typing.get_type_hints(shape)[key]))
         message = re.sub("|".join(_TOML_WORDS), lambda word: _TOML_WORDS[word[0]], message.replace(" | null", ""))
         raise ValueError(f"`{key}`: {message}" if key else message) from None
 
 
-def known_keys(table: Iterable[str], keys: list[str]) -> None:
-    for key in table:
-        if key not in keys:
-            raise ValueError(unknown("key", key, keys))
+def spelled(what: str, name: str, valid: Collection[str]) -> str:
+    """The valid name that `name` is, in whatever letter case. Raises ValueError, giving the nearest."""
+    for candidate in [name] if name in valid else valid:
+        if candidate.lower() == name.lower():
+            return candidate
+    raise ValueError(unknown(what, name, valid))
+
+
+def _chosen(key: str, value: Any, hint: Any) -> Any:
+    choices = _literals(hint)
+    if not (choices and isinstance(value, str)) or str in typing.get_args(hint):
+        return value
+    try:
+        return spelled("value", value, choices)
+    except ValueError as error:
+        raise ValueError(f"`{key}`: {error}") from None
 
 
 def _literals(hint: Any) -> list[str]:

@@ -150,7 +150,7 @@ def test_settings_come_from_config(limited):
     [
         ("[gates.limit]\nmots = 5", r"\[gates.limit\]: unknown key `mots`; did you mean `most`"),
         ("[gates.limit]\nmost = 'five'", "`most`: Expected a whole number, got text"),
-        ("[gates.limit]\nmode = 'Shadow'", "did you mean `shadow`"),
+        ("[gates.limit]\nmode = 'shadw'", "did you mean `shadow`"),
         ("[gates.limti]\nmode = 'off'", "unknown gate `limti`; did you mean `limit`"),
         ("[gate.limit]", "did you mean `gates`"),
         ("[gates.limit]\nmost = ", "config.toml: .*end of document"),

@@ -39,6 +39,7 @@ def test_list_gives_source_hooks_mode_and_last_fault(resident):
         ("@gate\ndef on_stop(evnt): ...", "did you mean `event`"),
         ("def on_stop(event): ...", "put `@gate` above it"),
         ("@gate\nasync def on_stop(event): ...", "cannot be `async`"),
+        ("@gate(mode='shadw')\ndef on_stop(event): ...", "did you mean `shadow`"),
         ("def broken(:", "SyntaxError"),
     ],
 )

@@ -4,6 +4,7 @@ import json
 import shlex
 
 import pytest
+from judge_server import JudgeServer
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -105,6 +106,15 @@ def test_a_teams_triage_rule_wins_over_ours(agent):
     assert reply.advice.startswith("[agent-jev] permission: Ask the platform team.")
 
 
+def test_a_question_speaks_when_the_judge_is_sure_and_sends_no_half_secret(resident):
+    rule = '[[rule]]\nname = "r"\non = "on_tool_failure"\nquestion = "Is data lost?"\nadvise = "Restore it."'
+    with JudgeServer() as judge:
+        resident.write(resident.config / "config.toml", f'[judge]\nurl = "{judge.url}"\nhooks = true\n{rule}')
+        assert "Restore it." in resident.fail("yes")
+        assert "Restore it." not in resident.fail("ghp_" + "a1B2" * 9 + " x" * 1990)
+    assert "a1B2" not in str(judge.bodies)
+
+
 def test_a_question_is_silent_without_a_judge(agent):
     agent.configure('[[rule]]\nname = "r"\nquestion = "Does this delete data?"\nask = "Sure?"')
     assert not agent.run("rm -rf data")
@@ -128,6 +138,13 @@ def test_a_wrong_rule_is_named_and_the_others_run(agent, keys, problem):
         agent.run("ls")
     agent.raise_faults = False
     assert agent.run("git push --force").blocks
+
+
+def test_letter_case_and_a_name_with_spaces_change_nothing(agent):
+    agent.configure('[[Rule]]\nName = "No force"\nOn = "Before_Tool"\nCommand = "git push -f"\nBlock = "No."')
+    assert agent.run("git push -f").reason == "[agent-jev] No-force: No."
+    agent.configure('[gates.triage]\nMode = "OFF"')
+    assert not agent.run("jq .", "bash: jq: command not found", 127)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
