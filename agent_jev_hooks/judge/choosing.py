@@ -27,7 +27,7 @@ def connect(
     where = where or default_judge()
     backend: Backend
     if where == EMBEDDED:
-        from agent_jev_hooks.judge.embedded import EmbeddedBackend
+        from agent_jev_hooks.judge.embedded.backend import EmbeddedBackend
 
         backend = EmbeddedBackend(model)
     else:

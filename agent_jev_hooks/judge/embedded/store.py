@@ -70,6 +70,19 @@ def has_libraries() -> bool:
     return all(map(find_spec, LIBRARIES))
 
 
+def require_libraries() -> None:
+    if not has_libraries():
+        raise Misconfigured(
+            "the embedded models need their libraries, the extra agent-jev-hooks[local]: "
+            'run the installer again without --no-local, or `pip install ".[local]"` in a clone'
+        )
+
+
+def version(model: str) -> str:
+    """A name for `model` that changes with its pinned revision, or with the files of a user's folder."""
+    return _home(model).name
+
+
 def is_ready(model: str) -> bool:
     """Whether `model`, a Hub name or a folder, can be loaded with no download."""
     return has_libraries() and (_folder(model).is_dir() or _home(model).is_dir())
@@ -77,8 +90,7 @@ def is_ready(model: str) -> bool:
 
 def prepare(model: str) -> Prepared:
     """The files of `model`, a Hub name or a folder, fetched and converted first if need be."""
-    if not has_libraries():
-        raise Misconfigured('the embedded models need their libraries: pip install "agent-jev-hooks[local]"')
+    require_libraries()
     folder = _folder(model)
     if folder.is_dir() and (weights := _weights(folder)).suffix == ".onnx":
         return Prepared(folder, weights)
@@ -110,7 +122,7 @@ def _weights(folder: Path) -> Path:
 
 
 def _home(model: str) -> Path:
-    """The prepared copy's folder. Its name changes with the pinned revision, or with the files of a user's folder."""
+    """The prepared copy's folder."""
     folder = _folder(model)
     if folder.is_dir():
         files = [folder / name for name in (*SETTINGS, POOLING, *WEIGHTS) if (folder / name).is_file()]
