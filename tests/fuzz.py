@@ -19,43 +19,7 @@ with atheris.instrument_imports(include=["agent_jev_hooks", "agent_jev_gates"]):
 
 ROOT = Path(__file__).parents[1]
 WORDS = sorted({word for path in ROOT.glob("[ag]*/**/*.toml") for word in path.read_text("utf-8").split()})
-SHELL = [
-    "&&",
-    "||",
-    "|",
-    ";",
-    "&",
-    "(",
-    ")",
-    "$(",
-    "`",
-    "'",
-    '"',
-    "<",
-    ">",
-    ">>",
-    "<<",
-    "EOF",
-    "$",
-    "${",
-    "}",
-    "=",
-    "-",
-    "--",
-    "-c",
-    "-i",
-    "\\",
-    "cd",
-    "sed",
-    "bash",
-    "find",
-    "-exec",
-    "xargs",
-    "git",
-    "mv",
-    "rm",
-    "tee",
-]
+SHELL = r"""&& || | ; & ( ) $( ` ' " < > >> << EOF $ ${ } = - -- -c -i \ cd sed bash find -exec xargs git mv rm tee"""
 ODD = [None, True, -1, 1e99, "", "\0", [], [None], {}, {"text": 1}, [{"type": "text"}]]
 agent = Agent(Path(mkdtemp()), Path(mkdtemp()))
 
@@ -79,7 +43,7 @@ def spoiled(value, data):
 
 
 def payload(data):
-    agent.host = data.PickValueInList(hosts.NAMES)
+    agent.host = data.PickValueInList(list(hosts.NAMES))
     agent.send = lambda sent: Agent.send(agent, {key: spoiled(value, data) for key, value in sent.items()})
     agent.prompt("Fix it.")
     agent.edit("a.py", error="x" * data.ConsumeBool())
@@ -88,7 +52,7 @@ def payload(data):
 
 
 def shell(data):
-    agent.run(text(data, SHELL), exit_code=data.ConsumeIntInRange(0, 1))
+    agent.run(text(data, SHELL.split()), exit_code=data.ConsumeIntInRange(0, 1))
     agent.stop("Done.")
 
 

@@ -4,9 +4,9 @@ import json
 import shlex
 
 import pytest
-from judge_server import JudgeServer
 from hypothesis import given
 from hypothesis import strategies as st
+from judge_server import JudgeServer
 
 from agent_jev_hooks.testing import Agent, GateError
 
