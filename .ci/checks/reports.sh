@@ -6,7 +6,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 "$SHARED/rig/hosts.sh" "$HOSTS" claude codex gemini >/dev/null
-command -v chromium >/dev/null || { apt-get update -qq && apt-get install -qq -y chromium >/dev/null; }
+command -v chromium >/dev/null || { apt-get update -qq && apt-get -o DPkg::Lock::Timeout=300 install -qq -y chromium >/dev/null; }
 if command -v uv >/dev/null; then install="uv pip install"; else install="python -m pip install"; fi
 $install --quiet --target "$scratch" playwright
 
