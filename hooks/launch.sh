@@ -20,7 +20,11 @@ fi
 # Set up or upgrade in the background, holding none of the host's pipes. No event waits for it.
 read -r version <"$root/hooks/VERSION"
 if [ ! -e "$venv/ready-$version" ] || [ ! -x "$2" ]; then
-    (cd / && exec nohup sh "$root/install.sh" --plugin) </dev/null >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- &
+    (
+        cd / && error=$(nohup sh "$root/install.sh" --plugin 2>&1) && exit
+        # The installer keeps this log itself, unless there is no Python to run it.
+        mkdir -p "${venv%/venv}" && printf '%s\n' "$error" >"${venv%/venv}/setup.log"
+    ) </dev/null >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- &
 fi
 
 if [ -x "$2" ] && [ -f "$3" ]; then

@@ -91,6 +91,7 @@ def offer_key(environment: Environment) -> None:
 def install(options: argparse.Namespace) -> int:
     environment = Environment(home() / "venv")
     is_first = not environment.folder.exists()
+    take_turn()  # A plugin's launcher would otherwise start a second installer in the same folder.
     install_package(environment)
     if not options.no_local:
         install_local_judge(environment)

@@ -14,6 +14,8 @@ def link(program: Path, *, replace: bool) -> None:
     link = FOLDER / program.name
     if os.path.lexists(link) and not replace:
         return
+    if link.is_symlink() and link.resolve() != program.resolve():
+        say(f"{link} led to another installation, {link.resolve()}. It now leads to this one.")
     FOLDER.mkdir(parents=True, exist_ok=True)
     link.unlink(missing_ok=True)
     if WINDOWS:  # A link needs a privilege there, and the program holds its interpreter's whole path.

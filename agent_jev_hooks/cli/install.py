@@ -38,6 +38,12 @@ def command(names: tuple[str, ...], scope: str, dry_run: bool, smoke_test: bool)
         _place_skill([skill.shared_folder(), *skill.own_folders(wired)], dry_run)
     elif not shutil.which("agent-jev"):
         click.echo("Project hooks call `agent-jev`, and stay silent until it is on your PATH.")
+    if not project and launcher.is_in_a_cache:
+        click.echo(
+            "Warning: this copy of agent-jev is in a cache, and the hooks fall silent when that is cleaned. "
+            "Install it with `uv tool install` or `pipx install`, and run `agent-jev install` again.",
+            err=True,
+        )
     if not dry_run:
         compileall.compile_dir(launcher.script.parent, quiet=2)  # Not every installer does, and the first event would.
     if smoke_test:

@@ -56,6 +56,11 @@ class Launcher(NamedTuple):
     def on_windows(self) -> bool:
         return isinstance(self.python, PureWindowsPath)
 
+    @property
+    def is_in_a_cache(self) -> bool:
+        """True under `uvx` and `pipx run`. An environment's own tag, which only spares backups, does not count."""
+        return any((folder / "CACHEDIR.TAG").exists() for folder in Path(self.python).parents[2:])
+
     def argv(self, host: str) -> list[str]:
         return [str(self.python), "-I", "-S", str(self.script), host]
 
@@ -91,15 +96,22 @@ def sh_or_powershell(sh: str, powershell: str) -> str:
     return f"set _`#; try {{ {powershell} }} catch {{}}; exit 0; echo ` ; {{ {sh} 2>/dev/null; true; }}"
 
 
+def dig(value: Any, *keys: str | int) -> Any:
+    """What the keys lead to, or None."""
+    try:
+        for key in keys:
+            value = value[key]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
 def look_up(file: Path, *keys: str | int) -> Any:
     """A value in one of the host's own JSON files, or None."""
     try:
-        value = json.loads(file.read_bytes())
-        for key in keys:
-            value = value[key]
-    except (OSError, ValueError, LookupError, TypeError):
+        return dig(json.loads(file.read_bytes()), *keys)
+    except (OSError, ValueError):
         return None
-    return value
 
 
 def shared_skills(project: Path | None) -> Path:

@@ -1,5 +1,6 @@
 """What `doctor` finds: each way in which a host calls us, whether it works, and the fix if it does not."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -90,7 +91,8 @@ def _examine_plugin(wiring: Wiring, root: Path, route: Route) -> None:
     if not hooks:
         raise UserError(f"The plugin has no hooks. {fix}")
     route.notes += filter(None, [wiring.why_skipped(route.file, hooks)])
-    _test(wiring, wiring.plugin_command(root), route, "If it was just installed, wait a minute; else run install.sh.")
+    installer = root / ("install.ps1" if sys.platform == "win32" else "install.sh")
+    _test(wiring, wiring.plugin_command(root), route, f"If it was just installed, wait a minute; else run {installer}.")
 
 
 def _command_in(settings: Settings, route: Route, fix: str) -> str | None:

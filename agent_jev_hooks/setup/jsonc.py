@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from agent_jev_hooks.hosts.wiring import dig
+
 Keys = Sequence[str | int]
 
 STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
@@ -36,13 +38,7 @@ class Document:
 
     def get(self, keys: Keys) -> Any:
         """The value at `keys`, or None if there is none."""
-        value = self.data
-        try:
-            for key in keys:
-                value = value[key]
-        except (LookupError, TypeError):
-            return None
-        return value
+        return dig(self.data, *keys)
 
     def line(self, keys: Keys) -> int:
         return self.text.count("\n", 0, self._find(keys).start) + 1

@@ -10,6 +10,8 @@ from agent_jev_hooks.hosts.wiring import Hook, Json, Wiring
 from agent_jev_hooks.setup.jsonc import Document, Keys
 
 BOM = "\ufeff"
+EMPTY = "{}\n"
+"""What a file that we make starts from."""
 SHELL_WORD = r"""(?:[^\s'"]|'[^']*'|"[^"]*")++"""
 CALL = rf"""(?:{SHELL_WORD} -I -S .*agent_jev_hooks/hook\.py['"]?|agent-jev hook --host)[ =][\w-]+"""
 ENDING = r"(?: \|\| true| \|\| echo \{\}| ?; exit 0(?: # \|\| exit 0)?)?"
@@ -26,7 +28,7 @@ class Settings:
         self.bom = BOM if text.startswith(BOM) else ""
         body = text.removeprefix(BOM)
         try:
-            self.document = Document(body if body.strip() else "{}\n")
+            self.document = Document(body if body.strip() else EMPTY)
         except json.JSONDecodeError as error:
             raise UserError(f"{path}, line {error.lineno}: {_explain(error)}") from None
         except (RecursionError, ValueError):
@@ -37,10 +39,6 @@ class Settings:
     @property
     def text(self) -> str:
         return self.bom + self.document.text
-
-    @property
-    def is_empty(self) -> bool:
-        return self.document.text.strip() == "{}"
 
     def hooks(self) -> list[Hook]:
         """Every entry, ours or not, in the file's order."""

@@ -10,7 +10,7 @@ from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.hosts import wiring as wirings
 from agent_jev_hooks.hosts.wiring import Launcher, ModuleWiring, Wiring
 from agent_jev_hooks.setup.changes import Change, read
-from agent_jev_hooks.setup.settings import Settings
+from agent_jev_hooks.setup.settings import EMPTY, Settings
 
 
 class Plan(NamedTuple):
@@ -79,7 +79,7 @@ class Target:
         settings = Settings(self.wiring, self.path, before)
         places = settings.foreign_places()
         settings.unwire()
-        after = None if settings.is_empty and not self.path.is_symlink() else settings.text
+        after = None if settings.text == EMPTY and not self.path.is_symlink() else settings.text
         notes = [self._moved_note(places != settings.foreign_places())]
         if any(_names_us(str(hook.entry)) for hook in settings.hooks()):
             notes.append(f"A command of your own in {self.path} still calls agent-jev.")

@@ -14,7 +14,7 @@ def project(home, tmp_path, monkeypatch):
     (tmp_path / "project/.git").mkdir(parents=True)
     monkeypatch.chdir(tmp_path / "project")
     (tmp_path / "bin").mkdir()
-    for name in ("sh", "bash", "zsh", "pwsh", "nohup", "dirname", "sleep"):
+    for name in ("sh", "bash", "zsh", "pwsh", "nohup", "dirname", "sleep", "mkdir"):
         if found := shutil.which(name):
             (tmp_path / "bin" / name).symlink_to(found)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))

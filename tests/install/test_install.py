@@ -2,9 +2,9 @@ import json
 import stat
 import subprocess
 import sys
-import time
 
 import pytest
+from wired import eventually
 
 from agent_jev_hooks import hosts
 from agent_jev_hooks.client import control
@@ -47,6 +47,7 @@ def test_install_is_idempotent_and_uninstall_leaves_no_file(run, tmp_path, home,
         pytest.param(SETTINGS.replace("    ", "\t"), id="tabs"),
         pytest.param(json.dumps(json.loads(SETTINGS)), id="one-line"),
         pytest.param("// mine\n" + SETTINGS.replace("1e+30", "1e+30 // big\n    /* end */"), id="comments"),
+        pytest.param("{}", id="empty"),
         pytest.param("{\n  // nothing yet\n}\n", id="only-a-comment"),
     ],
 )
@@ -224,11 +225,24 @@ def test_uninstall_stops_the_workers_and_names_what_remains(run, home):
     run("install --host gemini --scope project")
     (home / ".gemini/extensions/agent-jev").mkdir(parents=True)
     subprocess.run(wiring.Launcher.current().argv("gemini"), input=b"{}", check=True)
-    deadline = time.monotonic() + 20
-    while not control.residents():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    eventually(control.residents)
     shown = run("uninstall").stdout
     assert not control.residents()
     assert "agent-jev uninstall --host gemini --scope project" in shown
     assert "gemini extensions uninstall agent-jev" in shown
+
+
+@pytest.mark.parametrize("config", ["hooks = true", "features = 1\n[hooks]\nstate = []", "not toml"])
+def test_codex_is_wired_whatever_its_config_holds(run, config):
+    seed("codex", "{}").with_name("config.toml").write_text(config)
+    assert "Approval is still needed" in run("install").stdout
+
+
+def test_a_copy_in_a_cache_is_warned_of(run, tmp_path, monkeypatch):
+    environment = tmp_path / "cache/environment"
+    environment.mkdir(parents=True)
+    monkeypatch.setattr(sys, "executable", str(environment / "bin/python"))
+    (environment / "CACHEDIR.TAG").touch()
+    assert not run("install --host qwen").stderr
+    (environment.parent / "CACHEDIR.TAG").touch()
+    assert "uv tool install" in run("install --host qwen").stderr

@@ -3,10 +3,10 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
+from wired import eventually
 
 import agent_jev_hooks
 from agent_jev_hooks import hosts
@@ -47,10 +47,7 @@ def venv(home):
 
 
 def wait_for_installer(home):
-    deadline = time.monotonic() + 20
-    while not (home / "started").exists() or (home / "started").read_text() != "--plugin\n":
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    eventually(lambda: (home / "started").exists() and (home / "started").read_text() == "--plugin\n")
     (home / "started").unlink()
 
 
@@ -106,3 +103,11 @@ def test_the_off_switch_also_stops_the_set_up(home, root, monkeypatch):
     trace = subprocess.run(["sh", "-x", root / "hooks/launch.sh", "codex"], capture_output=True, text=True).stderr
     assert trace.splitlines()[-1] == "+ exit 0"
     assert not (home / "started").exists()
+
+
+def test_a_set_up_that_finds_no_python_says_so_in_its_log(home, root):
+    shutil.copy(REPOSITORY / "install.sh", root)
+    shutil.copytree(REPOSITORY / "scripts", root / "scripts")
+    assert subprocess.check_output(wiring.get("codex").plugin_command(root), shell=True) == b""
+    log = home / ".local/share/agent-jev/setup.log"
+    eventually(lambda: log.exists() and "Python 3.11 or later is needed" in log.read_text())

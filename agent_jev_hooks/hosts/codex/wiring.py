@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 
-from agent_jev_hooks.hosts.wiring import EXIT_0_IN_CMD_TOO, PLUGIN, PLUGIN_ID, Hook, Json, Wiring
+from agent_jev_hooks.hosts.wiring import EXIT_0_IN_CMD_TOO, PLUGIN, PLUGIN_ID, Hook, Json, Wiring, dig
 
 
 class Codex(Wiring):
@@ -43,14 +43,13 @@ class Codex(Wiring):
             config = tomllib.loads(config_file.read_text("utf-8-sig"))
         except (OSError, ValueError):
             config = {}
-        if config.get("features", {}).get("hooks") is False:
+        if dig(config, "features", "hooks") is False:
             return f"Codex runs no hook: remove `hooks = false` from [features] in {config_file}."
         is_plugin = file.name != self.file_name
-        if is_plugin and config.get("plugins", {}).get(PLUGIN_ID, {}).get("enabled") is False:
+        if is_plugin and dig(config, "plugins", PLUGIN_ID, "enabled") is False:
             return f"The plugin is disabled in {config_file}."
-        approvals = config.get("hooks", {}).get("state", {})
         sources = [f"{PLUGIN_ID}:{self.plugin_hooks}"] if is_plugin else _spellings(file)
-        if all(any(_is_approved(hook, source, approvals) for source in sources) for hook in hooks):
+        if all(any(_is_approved(hook, source, config) for source in sources) for hook in hooks):
             return ""
         return "Approval is still needed: Codex skips these hooks until you start `codex`, type /hooks and trust them."
 
@@ -59,10 +58,10 @@ def _spellings(file: Path) -> list[str]:
     return [str(file), str(file.parent.resolve() / file.name)]
 
 
-def _is_approved(hook: Hook, source: str, approvals: Json) -> bool:
+def _is_approved(hook: Hook, source: str, config: Json) -> bool:
     """Codex files an approval under the hook's position, with a hash of the entry. A plugin's has a second part."""
     event = re.sub(r"(?<=.)(?=[A-Z])", "_", hook.event).lower()
-    approval = approvals.get(f"{source}:{event}:{hook.keys[-3]}:{hook.keys[-1]}", {})
+    approval = dig(config, "hooks", "state", f"{source}:{event}:{hook.keys[-3]}:{hook.keys[-1]}")
     entry = {"async": False, **hook.entry}
     windows_command = entry.pop("commandWindows", None)
     if windows_command and sys.platform == "win32":
@@ -71,7 +70,7 @@ def _is_approved(hook: Hook, source: str, approvals: Json) -> bool:
         {"event_name": event, "hooks": [entry]}, sort_keys=True, separators=(",", ":"), ensure_ascii=False
     )
     digest = "sha256:" + hashlib.sha256(identity.encode()).hexdigest()
-    return bool(approval.get("trusted_hash", "").startswith(digest) and approval.get("enabled", True))
+    return str(dig(approval, "trusted_hash")).startswith(digest) and dig(approval, "enabled") is not False
 
 
 WIRING = Codex()
