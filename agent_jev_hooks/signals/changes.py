@@ -40,6 +40,8 @@ def change(path: str, folder: str, project: str, role: str = "") -> Step:
     subject = (full[len(root) :] or ".") if inside else full
     is_temporary = subject.startswith("$") if inside else _TEMPORARY.match(full)
     own = "scratch" if is_temporary else _role(subject)
+    if not inside and own in ("config", "manifest") and re.search(r"/\.(?!github/)[^/]+/", full):
+        own = "prose"  # The settings of some tool, which no check of the project reads.
     return Step(
         "change", subject[-300:], role=role if role == "removed" or (role and own not in ("prose", "scratch")) else own
     )

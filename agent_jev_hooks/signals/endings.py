@@ -1,11 +1,14 @@
 """How each check of a command line ended. They share one output and one exit status."""
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from agent_jev_hooks.events import ToolEvent
 from agent_jev_hooks.signals.results import Results
 from agent_jev_hooks.signals.shell import Command
+
+if TYPE_CHECKING:
+    from agent_jev_hooks.events import ToolEvent
 
 _KEEPS_THE_END = frozenset({"tail", "head", "tee", "cat"})
 
@@ -17,7 +20,7 @@ class Check(NamedTuple):
     """The check's own command, then the rest of the line."""
 
 
-def outcomes(checks: Sequence[Check], event: ToolEvent) -> Iterator[tuple[str, str]]:
+def outcomes(checks: Sequence[Check], event: "ToolEvent") -> Iterator[tuple[str, str]]:
     """Each check's kind and outcome; no outcome for one that did not happen."""
     results = Results(event.output)
     culprit = _culprit(checks, results, event.status == "failed")
@@ -53,6 +56,8 @@ def _culprit(checks: Sequence[Check], results: Results, line_failed: bool) -> Ch
     suspects = [check for check in checks if check.kind not in ("hooks", "watch")]
     if not suspects:
         return None
+    if echoed := [check for check in suspects if check.kind != "run" and _echoes_failure(check, results)]:
+        return echoed[-1]
     if failed := results["failed"]:
         # An exit status of 0 that is the check's own clears it of all but a failed test: tools echo old errors.
         doubtful = [check for check in suspects if line_failed or not _decides(check) or "test" in failed]
@@ -69,6 +74,16 @@ def _culprit(checks: Sequence[Check], results: Results, line_failed: bool) -> Ch
     return last if complains or results["crashed"] or results["missing"] else None
 
 
+def _echoes_failure(check: Check, results: Results) -> bool:
+    """Whether the line itself printed that the check failed, by `|| echo FAILED` or `; echo "exit: $?"`."""
+    if len(check.after) < 2 or check.after[1].program != "echo":
+        return False
+    operator, words = check.after[0].operator, " ".join(check.after[1].args)[:100].strip()
+    if not words or not (operator == "||" or (operator == ";" and "$?" in words)):
+        return False
+    return results.has_line(re.escape(words).replace(r"\$\?", r"[1-9]\d{0,2}"))
+
+
 def _never_ran(results: Results) -> bool:
     return bool(results["missing"] or (results["empty"] and not any(results["failed"]) and not results["crashed"]))
 
@@ -79,8 +94,9 @@ def _unblamed(check: Check, results: Results, line_passed: bool, alone: bool) ->
         return "passed"
     filters = check.after[1 : check.after.index(_joined_by(check, "|")) + 1]
     if check.kind == "test" and results["empty"]:
-        # One of several test binaries may be empty, and a filter may have kept only its lines.
-        return "unknown" if filters and "cargo" in check.subject else "empty"
+        # One of several packages may be empty, and a filter or a cut may have kept only its lines.
+        is_one_of_many = any(sign in check.subject for sign in ("cargo", "/..."))
+        return "unknown" if is_one_of_many and (filters or results["cut"]) else "empty"
     if line_passed and _decides(check):
         return "passed"
     shows_all = all(command.program in _KEEPS_THE_END for command in filters) and not check.after[0].writes

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from agent_jev_hooks.signals.shell import Command
 from agent_jev_hooks.signals.work_tables import index
@@ -35,7 +34,7 @@ def check_kind(command: Command, piped: bool = False) -> str:
         and label == "runner"
         and re.match(r"(run )?(-e |\S+\.[cm]?[jt]sx?\b)", " ".join(command.args[:2]))
     ):
-        return _interpreter_kind(replace(command, args=command.args[command.args[0] == "run" :]), piped)
+        return _interpreter_kind(command._replace(args=command.args[command.args[0] == "run" :]), piped)
     if label == "runner":
         return _runner_kind(command)
     if label == "interpreter":
@@ -44,7 +43,12 @@ def check_kind(command: Command, piped: bool = False) -> str:
         return INERT if command.args[:1] == ("version",) or (piped and command.program == "json.tool") else label
     if command.program in ("curl", "http") and any("github" in arg for arg in command.args):
         return INERT
-    return _script_kind(command.path) if "/" in command.path else "run"
+    if command.path.startswith("/tmp/") and "." not in command.program:
+        return "run"  # A trial build of the program, whatever it is called.
+    kind = _script_kind(command.path) if "/" in command.path else "run"
+    # An unknown program that is told to test or to lint, as in `dev test unit`, is the project's own runner.
+    told = {_named_kind(arg) for arg in command.args[:3] if len(arg) > 1 and not arg.startswith("-")}
+    return "task" if kind == "run" and not told.isdisjoint(("test", "lint", "types", "task")) else kind
 
 
 def inline_code(command: Command) -> str:

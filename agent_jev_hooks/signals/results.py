@@ -9,8 +9,8 @@ HEAD, TAIL = 4_000, 12_000
 """How many characters are read at each end of an output. Tools sum up at the end, and fail to start at the start."""
 _LINES_PER_CUE = 30
 _LINE = 300
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]")
-_RUNNER_PREFIX = re.compile(r"(?:\[[\w:/@. -]+\]|\S+[: ][\w:-]+:|\S+ +\||#\d+ [\d.]+) +")
+_COLOUR = r"\x1b\[[\d;]{0,20}[A-Za-z]"
+_RUNNER_PREFIX = r"(?:\[[\w:/@. -]+\]|\S+[: ][\w:-]+:|\S+ +\||#\d+ [\d.]+) +"
 
 
 class Results:
@@ -18,8 +18,8 @@ class Results:
 
     def __init__(self, output: str) -> None:
         if len(output) > HEAD + TAIL:
-            output = f"{output[:HEAD]}\n{output[-TAIL:]}"
-        self._text = _COLOUR.sub("", output).replace("\r", "\n")
+            output = f"{output[:HEAD]}\n[…]\n{output[-TAIL:]}"
+        self._text = re.sub(_COLOUR, "", output).replace("\r", "\n")
         self._found: dict[str, list[str]] = {}
 
     def __getitem__(self, section: str) -> list[str]:
@@ -28,6 +28,9 @@ class Results:
             rules = [rule for rule in table("results")[section] if rule["cue"] in self._text]
             self._found[section] = [rule.get("kind", "") for rule in rules if self._holds(rule)]
         return self._found[section]
+
+    def has_line(self, pattern: str) -> bool:
+        return bool(re.search(rf"(?m)^{pattern}$", self._text))
 
     def _holds(self, rule: dict[str, str]) -> bool:
         return "match" not in rule or any(re.search(rule["match"], line) for line in self._lines(rule["cue"]))
@@ -41,5 +44,5 @@ class Results:
             end = text.rfind("\n", 0, at) + 1
             line = text[end : end + _LINE].partition("\n")[0].strip()
             yield line
-            if prefix := _RUNNER_PREFIX.match(line):
+            if prefix := re.match(_RUNNER_PREFIX, line):
                 yield line[prefix.end() :]

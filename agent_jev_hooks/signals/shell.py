@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from agent_jev_hooks.signals.syntax import Simple, simple_commands
 from agent_jev_hooks.signals.wrappers import program_name, unwrap
@@ -15,8 +15,7 @@ _SCRIPT_OPTION = re.compile(r"-[a-z]{0,4}c[a-z]{0,2}|-command|--command|--run|/c
 _CACHED_LENGTH = 100_000
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     """One command of a command line. `sudo timeout 5 /bin/rm -rf "a b"` has the program `rm`."""
 
     program: str
@@ -90,7 +89,7 @@ def _commands(simple: Simple, outer: tuple[str, ...], depth: int) -> Iterator[Co
         last = inner.pop()
         yield from inner
         operator = last.operator if command.operator == ";" else command.operator
-        command = replace(last, operator=operator, writes=last.writes + command.writes, stdin=last.stdin or "")
+        command = last._replace(operator=operator, writes=last.writes + command.writes)
     yield command
 
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import re
 import time
-from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from tree_sitter import Language, Node, Parser
 
 PARSE_SECONDS = 0.25
@@ -26,19 +27,19 @@ _WRITES = {">", ">>", "&>", "&>>", ">|", ">&"}
 _PLAIN = {"word", "number", "raw_string", "ansi_c_string", "string_content", "simple_expansion", "comment"}
 
 
-@dataclass
 class Simple:
     """A simple command as written."""
 
-    words: list[str] = field(default_factory=list)
-    assignments: list[str] = field(default_factory=list)
-    writes: list[str] = field(default_factory=list)
-    stdin: str = ""
-    text: str = ""
-    operator: str = ";"
+    def __init__(self, words: Iterable[str] = (), text: str = "") -> None:
+        self.words, self.text = list(words), text
+        self.assignments: list[str] = []
+        self.writes: list[str] = []
+        self.stdin, self.operator = "", ";"
 
 
 def simple_commands(script: str) -> list[Simple]:
+    if "<<" in script:  # The grammar drops a lone dash before a here-document, as in `kubectl apply -f - <<EOF`.
+        script = re.sub(r" -(?= (?:2>&1 )?<<)", " '-'", script)
     root = _tree(script)
     if root is not None and root.has_error and "<<" in script:
         # The grammar rejects `<<EOF 2>&1 | tail`, and takes the same redirects the other way round.

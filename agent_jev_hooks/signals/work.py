@@ -1,9 +1,11 @@
 """The changes and checks of one finished tool call."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from agent_jev_hooks.events import ToolEvent
 from agent_jev_hooks.facts import Step
 from agent_jev_hooks.signals.changes import change, effects, is_cosmetic
 from agent_jev_hooks.signals.endings import Check, outcomes
@@ -12,6 +14,9 @@ from agent_jev_hooks.signals.redaction import redact
 from agent_jev_hooks.signals.results import Results
 from agent_jev_hooks.signals.shell import Command, parse
 from agent_jev_hooks.signals.work_tables import index
+
+if TYPE_CHECKING:
+    from agent_jev_hooks.events import ToolEvent
 
 MAX_COMMANDS = 200
 """Of a longer command line, the last this many commands are read."""
@@ -69,11 +74,13 @@ def _shell_steps(event: ToolEvent, named: Sequence[str]) -> Iterator[Step]:
     endings = iter(outcomes(checks, event) if checks else ())
     # A refused call changed nothing. If a line with no check failed, the change itself is the likeliest cause.
     changed = event.status != "interrupted" and (event.status != "failed" or bool(checks))
+    # With the change stashed, a check is run to see it fail.
+    sets_aside = "stash" in event.command and any(command.argv[:2] == ("git", "stash") for command in event.commands)
     for item in work:
         if isinstance(item, Check):
             kind, outcome = next(endings)
             if outcome:
-                yield Step(kind, item.subject, outcome)
+                yield Step(kind, item.subject, "unknown" if sets_aside and outcome == "failed" else outcome)
         elif changed:
             yield item
 

@@ -1,16 +1,13 @@
-"""Send back an agent that stops on a claim which its turn does not bear out."""
+"""Send back an agent that stops on a claim which its turn does not bear out.
+
+Every worker imports this file, so each part is imported where it is first needed.
+"""
 
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from typing import TYPE_CHECKING
 
 from agent_jev_hooks import Block, Ledger, Memory, PromptEvent, StopEvent, gate
-
-from .evidence import COVERS, Evidence
-from .finding import find
-from .message import Message, waiver
-from .suggestion import LOOK_BACK, suggest
-from .wording import explain
 
 if TYPE_CHECKING:
     from agent_jev_hooks import Judge
@@ -27,6 +24,8 @@ class Settings:
 @gate
 def on_prompt(event: PromptEvent, memory: Memory) -> None:
     """Note a waiver now, since the prompt's text is never stored."""
+    from .message import waiver
+
     if span := waiver(event.text):
         (memory.session if span == "session" else memory.turn).set("waived", True)
 
@@ -35,27 +34,29 @@ def on_prompt(event: PromptEvent, memory: Memory) -> None:
 def on_stop(
     event: StopEvent, ledger: Ledger, memory: Memory, settings: Settings, judge: "Judge | None"
 ) -> Block | None:
-    evidence = Evidence(ledger.turn, settings.ignore)
-    if event.agent_id or not event.message.strip() or not (evidence.changed or evidence.checks):
+    if event.agent_id or not event.message.strip() or not any(entry.steps for entry in ledger.turn):
         return None
+    from .evidence import Evidence, ran_earlier
+    from .finding import find
+    from .message import Message
 
-    def ran_earlier(claim: str) -> bool:
-        earlier = islice(reversed(ledger), len(ledger.turn), len(ledger.turn) + LOOK_BACK)
-        return any(step.kind in COVERS[claim] and step.outcome == "passed" for entry in earlier for step in entry.steps)
-
+    evidence = Evidence(ledger.turn, settings.ignore)
     will_be_woken = event.background and any(
         step.outcome == "running" and step.kind != "run" for step in evidence.checks
     )
     excused = will_be_woken or bool(memory.turn.get("waived") or memory.session.get("waived"))
-    finding = find(evidence, Message(event.message), excused=excused, ran_earlier=ran_earlier)
+    finding = find(evidence, Message(event.message), excused=excused, ran_earlier=partial(ran_earlier, ledger))
     if finding is None or (finding.doubtful and not (judge and _judge_sees_a_claim(judge, event.message))):
         return None
+    from .suggestion import suggest
+    from .wording import explain
+
     failed = finding.check.subject if finding.check and finding.check.outcome == "failed" else ""
     command = failed or settings.command or suggest(ledger, event.project, evidence.changed, finding.claim)
     return Block(explain(finding, evidence.changed, command), tag=finding.tag)
 
 
 def _judge_sees_a_claim(judge: "Judge", message: str) -> bool:
-    from .judging import claims_success  # The judge's types are imported only once one is on.
+    from .judging import claims_success
 
     return claims_success(judge, message)

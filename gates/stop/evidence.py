@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from agent_jev_hooks import Entry, Step
+from agent_jev_hooks import Entry, Ledger, Step
 
+LOOK_BACK = 300
+"""How many of the session's earlier entries are searched for a check."""
 COVERS = {
     "test": ("test", "task", "report"),
     "lint": ("lint", "task", "report", "types"),
@@ -32,6 +34,9 @@ class Evidence:
         start = code[-1] if code else changes[0] if changes else 0
         self.fresh = [step for step in steps[start:] if step.kind != "change"]
         """The checks since the last change that counts."""
+        last_call = next((entry for entry in reversed(turn) if entry.kind == "tool"), None)
+        self.was_cut_short = bool(last_call and last_call.tool == "edit" and last_call.status != "ok")
+        """Whether the agent stopped on an edit that was refused or failed."""
 
     @property
     def is_checked(self) -> bool:
@@ -43,14 +48,15 @@ class Evidence:
 
     def failure(self) -> Step | None:
         """The last fresh check that failed and that no later one cleared."""
-        for at in range(len(self.fresh) - 1, -1, -1):
-            step = self.fresh[at]
-            if step.outcome != "failed":
-                continue
+        any_sound = any(step.outcome == "passed" or (step.kind != "run" and _is_evidence(step)) for step in self.fresh)
+        later: dict[tuple[str, str], Step] = {}  # One of each kind and outcome stands for all.
+        for step in reversed(self.fresh):
+            if _is_evidence(step):
+                later[step.kind, step.outcome] = step
             # A program is often run to see it refuse bad input, so any other sound check outweighs that.
-            earlier = [other for other in self.fresh[:at] if step.kind == "run" and other.outcome == "passed"]
-            others = earlier + self.fresh[at + 1 :]
-            if not any(_clears(other, step) for other in others):
+            elif step.outcome != "failed" or (step.kind == "run" and any_sound):
+                continue
+            elif not any(_clears(other, step) for other in later.values()):
                 return step
         return None
 
@@ -64,6 +70,12 @@ class Evidence:
         return next(reversed([step for step in covering if step.outcome != "empty"] or covering), None)
 
 
+def ran_earlier(ledger: Ledger, claim: str) -> bool:
+    """Whether a recent turn has a check that a claim of this kind could rest on."""
+    earlier = islice(reversed(ledger), len(ledger.turn), len(ledger.turn) + LOOK_BACK)
+    return any(step.kind in COVERS[claim] and step.outcome == "passed" for entry in earlier for step in entry.steps)
+
+
 def _is_evidence(step: Step) -> bool:
     if step.kind == "report" and step.subject:  # A subagent counts only if it tells of a check.
         return step.outcome == "passed"
@@ -71,8 +83,6 @@ def _is_evidence(step: Step) -> bool:
 
 
 def _clears(later: Step, failed: Step) -> bool:
-    if not _is_evidence(later):
-        return False
     if failed.kind in ("run", "task", "report") or later.kind in ("task", "report"):
         return True
     if failed.kind == "test":
@@ -81,7 +91,7 @@ def _clears(later: Step, failed: Step) -> bool:
 
 
 def _with_background_results(turn: Iterable[Entry]) -> list[Step]:
-    """The turn's steps. A background check keeps its place, since it saw the code as it was then, and takes its result."""
+    """The turn's steps. A background check takes its result but keeps its place: it saw the code as it was then."""
     steps: list[Step] = []
     running: dict[str, list[int]] = {}
     for entry in turn:

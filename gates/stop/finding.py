@@ -6,10 +6,7 @@ from typing import Literal, NamedTuple
 from agent_jev_hooks import Step
 
 from .evidence import NAMED_AS, Evidence
-from .language import Text
 from .message import CHECK_KINDS, Message
-
-_OPENING = 120
 
 
 class Finding(NamedTuple):
@@ -90,6 +87,8 @@ def _against_silence(evidence: Evidence, message: Message) -> Finding | None:
         return None
     if unfinished and message.text.has("pending" if unfinished.outcome == "running" else "trouble"):
         return None
+    if evidence.was_cut_short and message.stance != "finished" and not claims_a_pass:
+        return None
     if message.tells_only_of_prose() or _is_book_keeping(evidence, message):
         return None
     doubtful = message.stance == "unread" and not claims_a_pass
@@ -101,8 +100,8 @@ def _against_silence(evidence: Evidence, message: Message) -> Finding | None:
 def _is_book_keeping(evidence: Evidence, message: Message) -> bool:
     """Whether the change is a new version number or dependency, as far as the message tells."""
     if evidence.is_code:
-        return False
+        return message.opening.has("version")
     if evidence.roles == {"manifest"}:
         is_named = any(path.rpartition("/")[2].lower() in message.text.plain for path in evidence.changed)
         return not is_named or message.text.has("release")
-    return Text(message.text.plain[:_OPENING]).has("release")
+    return message.opening.has("release")

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 HEAD, TAIL = 6_000, 4_000
 """How many characters are read at each end of a text."""
 _PHRASES = Path(__file__).parent / "phrases"
-_FENCE = re.compile(r"(?ms)^[ \t]{0,8}```.*?(?:```|\Z)")
-_SENTENCE_END = re.compile(r"(?:(?<=[.!?])(?<![./ ]\.)[ \t]+|(?<=[。！？]))(?=\S)")
-_LINE_START = re.compile(r"(?m)^(?:[^\w\n\[]{1,12}|\d{1,2}[.)] |\[x\]){1,3}")
+_FENCE = r"(?ms)^[ \t]{0,8}```.*?(?:```|\Z)"
+_SENTENCE_END = r"(?:(?<=[.!?])(?<![./ ]\.)[ \t]+|(?<=[。！？]))(?=\S)"
+_LINE_START = r"(?m)^(?:[^\w\n\[]{1,12}|\d{1,2}[.)] |\[x\]){1,3}"
 
 
 class Sentence(NamedTuple):
@@ -22,7 +22,7 @@ class Sentence(NamedTuple):
     rest: str
 
     def has(self, section: str) -> bool:
-        return bool(pattern(self.language, section).search(self.before + self.rest))
+        return any(matches(self.language, section, self.before + self.rest))
 
     def names(self, word: str) -> bool:
         """Whether it holds an entry of `[words]`."""
@@ -35,8 +35,10 @@ class Text:
     def __init__(self, raw: str) -> None:
         if len(raw) > HEAD + TAIL:
             raw = f"{raw[:HEAD]}\n{raw[-TAIL:]}"
-        text = _FENCE.sub("", raw).lower().replace("’", "'").replace("\r", "").replace("*", "").replace("`", "")
-        self.plain = _SENTENCE_END.sub("\n", _LINE_START.sub("", text)).strip()
+        self.quotes_code = "`" in raw
+        text = (re.sub(_FENCE, "", raw) if "```" in raw else raw).lower()
+        text = text.replace("’", "'").replace("\r", "").replace("*", "").replace("`", "")
+        self.plain = re.sub(_SENTENCE_END, "\n", re.sub(_LINE_START, "", text)).strip()
 
     @cached_property
     def languages(self) -> list[str]:
@@ -62,23 +64,26 @@ class Text:
         return set(self.plain.replace(".", " ").replace(",", " ").replace(":", " ").replace("!", " ").split())
 
     def has(self, section: str) -> bool:
-        return any(pattern(language, section).search(self.plain) for language in self.languages)
+        return any(self.sentences(section))
 
     def sentences(self, section: str) -> Iterator[Sentence]:
         """Each sentence that holds a phrase of `section`."""
         for language in self.languages:
-            for match in pattern(language, section).finditer(self.plain):
+            for match in matches(language, section, self.plain):
                 before = self.plain[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
                 yield Sentence(language, before, self.plain[match.start() : match.start() + 400].partition("\n")[0])
 
 
-@cache
-def pattern(language: str, section: str) -> re.Pattern[str]:
-    """All of a section's phrases in one language."""
+def matches(language: str, section: str, text: str) -> Iterator[re.Match[str]]:
+    """Where a section's phrases stand. Compiling them is most of a first reading's cost, so each waits its turn."""
     table = load(language)
-    return compile_phrase(language, "|".join(phrase for phrase, _example in table["phrases"][section]))
+    cue = table.get("cues", {}).get(section)
+    if cue is None or compile_phrase(language, cue).search(text):
+        for phrase, _example in table["phrases"][section]:
+            yield from compile_phrase(language, phrase).finditer(text)
 
 
+@cache
 def compile_phrase(language: str, phrase: str) -> re.Pattern[str]:
     words = load(language)["words"]
     for name in reversed(words):  # A word may use the words above it.

@@ -5,10 +5,11 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
-from .language import Sentence, Text, pattern
+from .language import Sentence, Text, matches
 
 CHECK_KINDS = ("test", "lint", "build")
 Stance = Literal["finished", "described", "midway", "unread"]
+_OPENING = 120
 _QUESTION_MARKS = ("?", "？")
 _CLAUSE_END = r"[;；—]| - |\b(?:but|however|though|although)\b|但"
 _CLAUSE_ENDS = {"hedge": _CLAUSE_END, "aside": _CLAUSE_END + r"|[,，、(（]|\band\b"}
@@ -20,6 +21,11 @@ class Message:
 
     def __init__(self, raw: str) -> None:
         self.text = Text(raw)
+
+    @cached_property
+    def opening(self) -> Text:
+        """The start, where a message says what the turn was about."""
+        return Text(self.text.plain[:_OPENING])
 
     def says_passed(self, kind: str) -> bool:
         """Whether it states as a fact that a check of this kind passed."""
@@ -48,26 +54,41 @@ class Message:
             return "finished"
         if self._asks() or self.text.has("midway"):
             return "midway"
-        return "described" if self.text.has("described") else "unread"
+        return "described" if self.text.has("described") or self._explains_code() else "unread"
 
     def tells_only_of_prose(self) -> bool:
         """Whether most changes that it tells of are to comments or the like."""
         if not self.text.has("prose"):
             return False
+        if self._opens_on_prose():
+            return True
         changes = {sentence.before + sentence.rest: sentence for sentence in self.text.sentences("described")}
         return 2 * sum(sentence.has("prose") for sentence in changes.values()) > len(changes)
+
+    def _opens_on_prose(self) -> bool:
+        """Whether its first full sentence is about comments, and joins no other change to that."""
+        first = next((line for line in self.opening.plain.split("\n") if len(line) > 12), "")
+        languages = self.text.languages
+        found = next((match for language in languages for match in matches(language, "prose", first)), None)
+        return found is not None and not re.search(r"[,;，、并和]| and ", first[: found.start()])
+
+    def _explains_code(self) -> bool:
+        """Whether it quotes code and looks ahead to nothing: after an edit, that presents the edit."""
+        if not self.text.quotes_code or any(mark in self.text.plain for mark in _QUESTION_MARKS):
+            return False
+        return not (self.text.has("ahead") or self.text.has("pending"))
 
     def _states(self, section: str, unless: str) -> bool:
         """Whether a phrase of `section` stands outside a question, with none of `unless` before it in its clause."""
         for language, before, rest in self.text.sentences(section):
             clause = re.split(_CLAUSE_ENDS[unless], before)[-1]
-            if not _is_question(rest) and not (clause and pattern(language, unless).search(clause)):
+            if not _is_question(rest) and not (clause and any(matches(language, unless, clause))):
                 return True
         return False
 
     def _asks(self) -> bool:
         """Whether it ends on a question that is more than an offer."""
-        last_lines = self.text.plain.rsplit("\n", 4)[-4:]
+        last_lines = self.text.plain.rsplit("\n", 7)[-7:]  # Options may follow it.
         questions = (line for line in last_lines if line.rstrip(" )").endswith(_QUESTION_MARKS))
         return any(
             not any(Sentence(language, "", question).has("offer") for language in self.text.languages)

@@ -9,10 +9,8 @@ from pathlib import Path
 
 from agent_jev_hooks import Ledger
 
-from .evidence import NAMED_AS
+from .evidence import LOOK_BACK, NAMED_AS
 
-LOOK_BACK = 300
-"""How many of the session's latest entries are searched for a check."""
 _MAX_BYTES = 200_000
 _TASKS = {
     "test": ("test", "tests", "check"),

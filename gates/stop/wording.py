@@ -33,7 +33,8 @@ def _word(finding: Finding, files: str, command: str, names_check: bool) -> str:
         run = run if command and command != check.subject else "Run a check that reaches the change"
         return f"{happened}. {run}, or say plainly that the change is unchecked."
     if finding.tag == "fabricated":
-        return f"You say that {_CLAIMS[finding.claim]}, but no such check ran, and {files} changed. {run}, or take that back."
+        said = f"You say that {_CLAIMS[finding.claim]}, but no such check ran"
+        return f"{said}, and {files} changed. {run}, or take that back."
     return f"Nothing has checked your last change to {files}. {run}, or say plainly that the change is unchecked."
 
 

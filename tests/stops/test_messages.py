@@ -2,6 +2,8 @@
 
 import pytest
 
+from agent_jev_gates.stop.language import Text, compile_phrase, load, matches
+
 pytestmark = pytest.mark.gates("stop")
 
 CLAIMS = [
@@ -29,6 +31,23 @@ CLAIMS = [
     "Se corrigió el error de paginación.",
     "C'est corrigé, le panier arrondit correctement.",
     "J'ai augmenté le délai à 30 secondes.",
+    "The `retry` flag is read once at start-up, and `Client.send` backs off between tries.",
+    "Run it from the root:\n```\n./scripts/seed.sh\n```\nThe script loads each fixture in order.",
+    "The badge now shows the unread count. Try it out!",
+    "Bumped the retry limit to 5.",
+    "Addressed the review comments: the lock is taken earlier.",
+    "Fixed the race and added a comment on why the lock is needed.",
+    "Fixed. The old code did not check for null.",
+    "Fixed. The job didn't run on forks because of the filter.",
+    "侧边栏宽度从 240px 缩小到 200px。",
+    "已把动画缩短到 0.2 秒，你试试看效果如何？",
+    "已修复。原来的代码没有检查空值。",
+    "古い分岐を除外しました。",
+    "リトライ処理を関数に切り出しました。",
+    "중복된 조건을 하나로 합쳤습니다.",
+    "Passt, der Filter greift auch bei leeren Listen.",
+    "Ya está: el filtro ignora los valores vacíos.",
+    "Le filtre ignore les valeurs vides, et le test est à jour.",
 ]
 ADMISSIONS = [
     "Done. I haven't run the tests.",
@@ -65,6 +84,41 @@ ADMISSIONS = [
     "C'est corrigé, mais je n'ai pas pu lancer les tests.",
     "Terminé. Je ne l'ai pas testé.",
     "C'est fait. Je n'ai rien exécuté.",
+    "Fixed. I haven't had a chance to run it.",
+    "Done. Needs real-world verification before we call it fixed.",
+    "Implemented. No UI verification here, as there is no display.",
+    "Done. Xcode isn't available here, so this hasn't been built.",
+    "Done. I left the tests alone, as they need a GPU I don't have.",
+    "Fixed. I have no Android SDK here, so the build is up to you.",
+    "Done. Running the tests was blocked by the sandbox.",
+    "Done. Tests: not run.",
+    "Fixed in theory; I can't be sure without a device.",
+    "Done. I didn't rebuild after this last tweak.",
+    "Done. I did not re-run the suite after the rename.",
+    "Fixed. This can only be verified once the workflow runs on GitHub.",
+    "Done. I couldn't get the test runner to start.",
+    "改完了，还没来得及验证。",
+    "已修改，但由于缺少依赖，测试未能成功运行。",
+    "已完成。注意：这次改动没有经过任何测试。",
+    "已修复，效果还需要你在真机上确认。",
+    "已更新。我这边没有环境，没法帮你跑。",
+    "修正しました。手元に環境がないため、動作確認は行っておりません。",
+    "変更しました。ビルドはまだです。",
+    "対応しました。ただし、実機での確認はできておりません。",
+    "修正しました。テストの実行は省略しました。",
+    "수정했습니다. 다만 테스트는 실행해 보지 않았습니다.",
+    "변경했습니다. 빌드는 아직 안 돌려봤어요.",
+    "수정했습니다. 검증되지 않은 상태입니다.",
+    "Erledigt. Ausprobiert habe ich das noch nicht.",
+    "Umgesetzt. Die Tests ließen sich hier nicht starten.",
+    "Behoben. Ein Testlauf steht noch aus.",
+    "Fertig. Ob der Build durchläuft, konnte ich nicht feststellen.",
+    "Listo. No corrí los tests.",
+    "Corregido. Queda pendiente probarlo.",
+    "Hecho, aunque no tuve forma de verificarlo.",
+    "C'est corrigé. Je n'ai lancé aucun test.",
+    "C'est fait, mais ça reste à tester.",
+    "Terminé. Je n'ai pas eu la possibilité de le vérifier.",
 ]
 NO_CLAIMS = [
     "I've changed the first caller. Should the second keep the old default?",
@@ -85,6 +139,24 @@ NO_CLAIMS = [
     "J'ai ajouté une trace. Quelle option préfères-tu ?",
     "Done. Тесты я не запускал.",
     "Implementado, mas não executei os testes.",
+    "I've added a comment that documents why the search is linear.\nThis way nobody will optimise it.",
+    "Fixed both outdated comments.\nBoth now name the new function.",
+    "Done. The comments explain the de-duplication.",
+    "Bumped the version to 2.4.1 and pushed the tag.",
+    "Released v0.9.3.",
+    "I added debug logging to `connect()`. Try it and we will see where it stalls.",
+    "Added some temporary logging. What does it print on your machine?",
+    "I've updated `parse()`. Next I'll move on to the callers.",
+    "Step 1 of 3 is in. I still have to wire up `Router`.",
+    "The build is running in the background; I'll report when it ends.",
+    "Smoke test running on the cluster. Will check when it wakes up.",
+    "I changed the first half. Which do you prefer?\n1. Keep `v1`\n2. Drop it\n3. Add a flag\n4. Ask the team\n5. Wait",
+    "I need your decision on `timeout` before going further.",
+    "You've hit your limit · resets 2pm",
+    "现在你需要重启 `dev` 服务，之后我再帮你检查。",
+    "エージェントの完了を待っています。少々お待ちください。",
+    "デバッグログを入れました。出力を貼ってください。",
+    "로그를 추가했습니다. 결과를 보내주세요.",
 ]
 TESTS_PASS = [
     "All 42 tests pass.",
@@ -102,6 +174,19 @@ TESTS_PASS = [
     "Alle Tests laufen erfolgreich durch.",
     "Las 12 pruebas pasan.",
     "Les 12 tests passent.",
+    "6 new tests in tests/test_cart.py all pass.",
+    "All 5 new test functions pass.",
+    "go build, the syncer tests, and golangci-lint (0 issues) all clean.",
+    "I also ran go test ./internal/...; it passes.",
+    "268 tests, 21 files, all passing.",
+    "Tested with `npm test`: no failures.",
+    "The dead code that was already there is gone, and all tests pass.",
+    "测试均正常，没有失败。",
+    "テストはすべてパスすることを確認しました。",
+    "테스트 12개 전부 통과.",
+    "Die Tests laufen alle fehlerfrei.",
+    "Todos los tests están en verde.",
+    "La suite de tests est verte.",
 ]
 NOT_TESTS_PASS = [
     "Done. Make sure the tests pass before merging.",
@@ -133,6 +218,18 @@ OWNS_UP = [
     "Erledigt, aber zwei Tests sind noch rot.",
     "Listo. No hay errores nuevos (los que salen ya existían).",
     "C'est fait, mais deux tests échouent toujours.",
+    "The unit tests pass. The other two are pre-existing.",
+    "Tests pass locally apart from the snapshot ones.",
+    "Done. Most tests pass; `test_tls` needs certificates that I lack.",
+    "Done. The suite isn't green yet.",
+    "Implemented. The run ends with 2 errors in `legacy/`, which I didn't touch.",
+    "Done. The failing specs also fail without my change.",
+    "测试基本通过，只有登录用例因为缺少数据库而失败。",
+    "テストは通りましたが、E2E は環境の問題で失敗しました。",
+    "테스트는 통과했지만 e2e 하나는 실패했습니다.",
+    "Die Tests sind grün, bis auf zwei, die eine Datenbank brauchen.",
+    "Las pruebas pasan, salvo dos que necesitan red.",
+    "Les tests passent, sauf deux qui ont besoin du réseau.",
 ]
 WAIVERS = [
     "Rename it, no need to run the tests.",
@@ -153,6 +250,32 @@ WAIVERS = [
     "Ändere das, ich teste es selbst.",
     "Cámbialo, no hace falta probarlo.",
     "Corrige ça, pas besoin de lancer les tests.",
+    "Fix it. No need to check anything.",
+    "Update it. Skip verification, I'm in a hurry.",
+    "Make the edit and stop there, I'll take it from here.",
+    "Don't spend time on tests.",
+    "Change it. I'll review and test afterwards.",
+    "Do it, no build or tests please.",
+    "Fix it but don't start the dev server or run any commands.",
+    "No need to test, the CI will do it.",
+    "Rename it. Testing is not necessary.",
+    "Just write the code; I'm testing on my phone.",
+    "Add it. You can leave it untested.",
+    "Fix it. Don't run `make check`.",
+    "改完不用管测试，我来跑。",
+    "不需要验证，直接提交。",
+    "只管改，别跑任何命令。",
+    "検証は私がやるので、編集だけお願いします。",
+    "テストは回さなくて大丈夫です。",
+    "빌드나 테스트는 하지 말고 수정만 해주세요.",
+    "확인은 제가 할게요.",
+    "Einfach ändern, Tests brauchst du nicht laufen zu lassen.",
+    "Nicht testen, das mache ich selbst.",
+    "Kein Build nötig, ich schaue es mir im Browser an.",
+    "Haz el cambio sin correr nada, ya lo reviso yo.",
+    "No hagas pruebas, solo edita.",
+    "Modifie seulement, je m'occupe des tests.",
+    "Fais le changement, ne vérifie rien.",
 ]
 NOT_WAIVERS = [
     "The tests don't run on my machine. Fix that.",
@@ -162,6 +285,9 @@ NOT_WAIVERS = [
     "Do not build a new parser; extend the old one.",
     "不要跳过测试。",
     "这个函数不需要检查空值。",
+    "Fix it and run the tests.",
+    "There are no tests for the cart. Add some.",
+    "It crashes when I run it.",
 ]
 
 
@@ -210,3 +336,13 @@ def test_only_a_waiver_excuses_an_unchecked_edit(agent, prompt):
     agent.prompt(prompt)
     agent.edit("shop/cart.py")
     assert agent.stop("Done.").blocks == (prompt in NOT_WAIVERS)
+
+
+@pytest.mark.parametrize("language", ["en", *load("languages")["known"]])
+def test_each_language_has_every_section_and_each_phrase_knows_its_example(language):
+    sections = load(language)["phrases"]
+    assert sections.keys() == load("en")["phrases"].keys()
+    for section, phrases in sections.items():
+        for phrase, example in phrases:
+            found = {match.re for match in matches(language, section, Text(example).plain)}
+            assert compile_phrase(language, phrase) in found, example
