@@ -1,6 +1,6 @@
 """The notices with which Claude Code and Qwen Code tell their model that background work has ended.
 
-Hooks get them as if the user had typed them.
+A hook that is told of one gets it as if the user had typed it.
 """
 
 import re

@@ -109,7 +109,7 @@ def test_a_subagent_works_in_its_parents_session_and_never_prompts_or_stops(host
     assert relay(StopEvent, agent_id="a1", message="Done") == []
 
 
-@pytest.mark.parametrize("name", ["start", "prompt", "before", "ok", "failed"])
+@pytest.mark.parametrize("name", ["start", "prompt", "before", "ok", "failed", "stale"])
 def test_advice_is_only_advice(host, sample, name):
     advice = Decision("advise", "Try `make db`.")
     reply = host.reply(sample(name), advice)

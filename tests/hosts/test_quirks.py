@@ -121,6 +121,24 @@ class TestCodex:
         write_records(Path(transcript), rejected, {"payload": {"type": "task_started"}})
         assert len(read("codex", "Stop", transcript_path=transcript)) == 1
 
+    @pytest.mark.parametrize(
+        ("later", "is_news"),
+        [
+            ({"type": "function_call_output", "output": "Success."}, True),
+            ({"type": "item_completed", "item": {"type": "AgentMessage"}}, True),
+            ({"type": "item_completed", "item": {"type": "CommandExecution"}}, False),
+            ({"type": "task_started"}, False),
+        ],
+    )
+    def test_a_patch_sent_as_a_command_comes_with_the_next_event(self, tmp_path, later, is_news):
+        changes = {str(SHOP / "z.py"): {"move_path": str(SHOP / "a.py")}}
+        item = {"type": "FileChange", "id": "c1", "status": "completed", "changes": changes}
+        records = {"payload": {"type": "item_completed", "item": item}}, {"payload": later}
+        *patches, _ = read("codex", "Stop", transcript_path=write_records(tmp_path / "rollout.jsonl", *records))
+        told = {"command": "*** Update File: z.py\n*** Move to: a.py"}
+        (same,) = read("codex", "PostToolUse", tool_name="apply_patch", tool_input=told, tool_use_id="c1")
+        assert [(e.call_id, e.status, e.paths) for e in patches] == [("c1", "ok", same.paths)] * is_news
+
     def test_a_patch_names_every_file_that_it_touches(self):
         patch = (
             "*** Begin Patch\r\n*** Update File: a.py\r\n*** Move to: b/c.py\r\n+*** Add File: no\r\n*** Delete File: d"
@@ -163,6 +181,25 @@ class TestGemini:
         (event,) = read("gemini", "AfterAgent", prompt_response="It passes.\nUntested.", transcript_path=transcript)
         assert event.message == message
 
+    @staticmethod
+    def tool_error(kind):
+        response = {"llmContent": "Failed.", "error": {"message": "No match in cart.py.", "type": kind}}
+        (event,) = read("gemini", "AfterTool", tool_name="replace", tool_response=response)
+        return event.status, hosts.get("gemini").reply(event, Decision("advise", "Read it again."))
+
+    def test_advice_on_a_tools_error_is_added_to_its_message(self):
+        status, reply = self.tool_error("edit_no_occurrence_found")
+        assert (status, reply["decision"]) == ("failed", "deny")
+        assert reply["reason"] == "No match in cart.py.\n\nRead it again."
+
+    @pytest.mark.parametrize(
+        ("kind", "expected"),
+        [("no_space_left", "failed"), ("stop_execution", "interrupted"), ("sandbox_expansion_required", "interrupted")],
+    )
+    def test_an_error_that_gemini_acts_on_is_left_as_it_is(self, kind, expected):
+        status, reply = self.tool_error(kind)
+        assert (status, reply.get("decision")) == (expected, None)
+
     def test_the_prompt_is_what_was_typed(self):
         (event,) = read("gemini", "BeforeAgent", prompt="<hook_context>Hello.</hook_context>\n\nFix the cart.")
         assert event.text == "Fix the cart."
@@ -175,6 +212,25 @@ class TestGemini:
 class TestQwen:
     def test_the_empty_prompt_after_a_batch_starts_no_turn(self):
         assert read("qwen", "UserPromptSubmit", prompt="") == []
+
+    def test_the_prompt_is_what_was_typed(self):
+        reminder = "<system-reminder>\nYou are in a worktree.\n</system-reminder>\n\n"
+        (event,) = read("qwen", "UserPromptSubmit", prompt=f"{reminder}{reminder}Fix the cart.")
+        assert event.text == "Fix the cart."
+        assert read("qwen", "UserPromptSubmit", prompt=reminder) == []
+
+    def test_the_background_results_of_a_turn_come_with_its_stop(self, tmp_path):
+        def notice(task):
+            text = (
+                f"<task-notification>\n<task-id>{task}</task-id>\n<status>completed</status>\n"
+                '<summary>Shell command "make" completed.</summary>\n<exit-code>0</exit-code>\n</task-notification>'
+            )
+            return {"subtype": "notification", "message": {"parts": [{"text": text}]}}
+
+        records = notice("old"), {"provenance": "real_user"}, notice("bg_1"), notice("bg_2"), {"type": "assistant"}
+        *ended, stop = read("qwen", "Stop", transcript_path=write_records(tmp_path / "chat.jsonl", *records))
+        assert [(e.call_id, e.status, e.exit_code) for e in ended] == [("bg_1", "ok", 0), ("bg_2", "ok", 0)]
+        assert stop.hook == "on_stop"
 
     def test_a_batch_adds_only_the_calls_that_never_started(self):
         ends = [
@@ -249,7 +305,7 @@ class TestCopilot:
 
     def test_an_earlier_turns_reply_is_never_used(self, tmp_path):
         records = self.record("assistant.message", 1, content="It passes."), self.record("user.message", 2)
-        transcript = write_records(tmp_path / "events.jsonl", *records)
+        transcript = write_records(tmp_path / "events.jsonl", *records, self.record("hook.start", 9))
         assert read("copilot", "Stop", timestamp=self.NOW, transcript_path=transcript)[0].message == ""
 
     @pytest.mark.parametrize(("name", "is_read"), [("1-copilot-tool-output-2.txt", True), ("notes.txt", False)])

@@ -1,9 +1,9 @@
-"""Codex's payloads and replies. They leave out exit codes and rejected patches, which only its transcript holds."""
+"""Codex's payloads and replies. They leave out exit codes and some patches, which only its transcript holds."""
 
 import re
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent_jev_hooks.events import Event, ToolEvent
 from agent_jev_hooks.hosts.base import Call, Delivery, Payload, Result
@@ -29,8 +29,16 @@ _HEADER = (
 )
 _CALLED_OFF = r"(?:Wall time: .*\n)?(?:aborted by user|(?:exec command|patch) rejected by user)"
 _REJECTED_PATCH = "apply_patch verification failed"
-_PAUSES = (0.02, 0.08)
+_PAUSES = (0.02, 0.08, 0.3, 0.6)
 """The transcript is written by another thread, and all but always first."""
+_NEAR, _FAR = 128_000, 4_000_000
+"""How many bytes from the transcript's end are read."""
+
+
+class _Patch(NamedTuple):
+    call_id: object
+    files: list[str]
+    result: Result
 
 
 class Codex(Adapter):
@@ -41,24 +49,25 @@ class Codex(Adapter):
     def events(self, payload: Payload, delivery: Delivery) -> list[Event]:
         events = super().events(payload, delivery)
         if events and payload["hook_event_name"] in (self.before_event, self.stop_event):
-            return [*self._rejected_patch(payload, self.origin(payload, delivery)), *events]
+            return [*self._unreported_patch(payload, self.origin(payload, delivery)), *events]
         return events
 
-    def _rejected_patch(self, payload: Payload, origin: Origin) -> list[Event]:
-        """The call before this event, if it was a patch that did not apply. Codex fires no hook for one."""
-        answer = _last_answer(payload.get("transcript_path"))
-        output = answer.get("output")
-        error = text_of(output[-1:] if isinstance(output, list) else output).removeprefix("Script error:\n")
-        if not error.startswith(_REJECTED_PATCH):
-            return []
-        named = re.search(r"Failed to (?:find (?:expected lines|context '.*') in|read file to update) (.+?):\s", error)
-        call = Call("edit", "apply_patch", {}, paths=(absolute(named[1], origin["cwd"]),) if named else ())
-        return [self.tool_event({"tool_use_id": answer.get("call_id")}, origin, call, Result("failed", error))]
+    def _unreported_patch(self, payload: Payload, origin: Origin) -> list[Event]:
+        """The call before this event, if it was a patch. No hook follows one that is rejected or sent as a command."""
+        for record in latest_records(payload.get("transcript_path"), _NEAR):
+            body = mapping(record.get("payload"))
+            if patch := _rejected_patch(body) or _applied_patch(mapping(body.get("item"))):
+                paths = tuple(sorted({absolute(name, origin["cwd"]) for name in patch.files}))
+                call = Call("edit", "apply_patch", {}, paths=paths)
+                return [self.tool_event({"tool_use_id": patch.call_id}, origin, call, patch.result)]
+            if body.get("type") in ("task_started", "item_completed") and not _is_talk(body):
+                break
+        return []
 
     def call(self, host_tool: str, arguments: object, cwd: Path) -> Call:
         call = super().call(host_tool, arguments, cwd)
         if call.tool != "shell" or call.command:
-            return call
+            return call._replace(paths=tuple(sorted(call.paths)))  # The transcript lists a patch's files in any order.
         argv = call.input.get("command")  # In transcripts: `cmd`, or the arguments of `bash -lc`.
         if not isinstance(argv, list):
             return call._replace(command=string(call.input.get("cmd")))
@@ -112,22 +121,37 @@ def _exit_code(transcript: object, call_id: str) -> int | None:
         return None
     for pause in (0, *_PAUSES):
         time.sleep(pause)
-        for record in latest_records(transcript, 4_000_000 if pause else 128_000):
+        has_items = False
+        for record in latest_records(transcript, _FAR if pause else _NEAR):
             item = mapping(mapping(record.get("payload")).get("item"))
-            if item.get("id") == call_id and "exit_code" in item:
-                return integer(item["exit_code"])
+            if item.get("id") == call_id:
+                return integer(item.get("exit_code"))
+            has_items |= bool(item)
+        if pause and not has_items:  # This transcript does not record them, so there is nothing to wait for.
+            break
     return None
 
 
-def _last_answer(transcript: object) -> Payload:
-    """The record of the last tool result in this turn."""
-    for record in latest_records(transcript, 64_000):
-        body = mapping(record.get("payload"))
-        if body.get("type") == "task_started":
-            break
-        if body.get("type") in ("function_call_output", "custom_tool_call_output"):
-            return body
-    return {}
+def _is_talk(body: Payload) -> bool:
+    return mapping(body.get("item")).get("type") in ("AgentMessage", "Reasoning")
+
+
+def _rejected_patch(answer: Payload) -> _Patch | None:
+    output = answer.get("output")
+    error = text_of(output[-1:] if isinstance(output, list) else output).removeprefix("Script error:\n")
+    if not error.startswith(_REJECTED_PATCH):
+        return None
+    files = re.findall(r"Failed to (?:find (?:expected lines|context '.*') in|read file to update) (.+?):\s", error)
+    return _Patch(answer.get("call_id"), files[:1], Result("failed", error))
+
+
+def _applied_patch(item: Payload) -> _Patch | None:
+    """If a hook did report it, the runner knows it again by its id and its paths."""
+    if (item.get("type"), item.get("status")) != ("FileChange", "completed"):
+        return None
+    changes = mapping(item.get("changes"))
+    moved_to = filter(None, (string(mapping(change).get("move_path")) for change in changes.values()))
+    return _Patch(item.get("id"), [*changes, *moved_to], Result("ok", string(item.get("stdout"))))
 
 
 HOST = Codex()

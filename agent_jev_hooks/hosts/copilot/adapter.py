@@ -29,8 +29,8 @@ _RUNNING = r"<command (?:started in (?:detached )?background )?with shellId: (?P
 _STOPPED = r"<command with id: (?P<shell>.+) stopped>"
 _SAVED = r"Output too large to read at once .{0,40} Saved to: (.+-copilot-tool-output-[\w-]+\.txt)\n"
 
-_TRANSCRIPT_WAIT = 0.5
-"""Seconds. The last reply is written about 0.1 s after the stop hook starts."""
+_TRANSCRIPT_WAIT = 2.0
+"""Seconds. The last reply is written about 0.1 s after the stop hook starts, and later on a busy machine."""
 
 
 class Copilot(Adapter):

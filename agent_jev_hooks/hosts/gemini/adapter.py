@@ -8,6 +8,7 @@ from agent_jev_hooks.events import Event, PromptEvent, StopEvent, ToolEvent
 from agent_jev_hooks.hosts.base import Call, Payload, Result
 from agent_jev_hooks.hosts.common import Adapter, Origin, exit_code_of, stamp
 from agent_jev_hooks.hosts.values import latest_records, mapping, string, text_of
+from agent_jev_hooks.verdicts import Decision
 
 _TOOLS = {
     "run_shell_command": "shell",
@@ -30,6 +31,9 @@ _FOOTER = (
     r"(?:\nBackground PIDs: [\d, ]+)?(?:\nProcess Group PGID: \d+)?\Z"
 )
 _CALLED_OFF = ("Command was cancelled by user", "[Operation Cancelled]")
+_NOT_FAILURES = ("stop_execution", "sandbox_expansion_required")
+_ACTED_ON = (*_NOT_FAILURES, "no_space_left")
+"""The types of error on which Gemini ends the run or turns to the user."""
 
 
 class Gemini(Adapter):
@@ -63,6 +67,8 @@ class Gemini(Adapter):
         response = mapping(payload.get("tool_response"))
         error = string(mapping(response.get("error")).get("message"))
         text = text_of(response.get("llmContent"))
+        if mapping(response.get("error")).get("type") in _NOT_FAILURES:
+            return Result("interrupted", error)
         if error and call.tool != "shell":
             return self.result(call, error, failed=True)
         result = self.result(call, text or error, failed=bool(error))
@@ -87,6 +93,17 @@ class Gemini(Adapter):
         output = text[len("Output: ") : footer.start()]
         code = int(footer["code"]) if footer["code"] else None if failed or footer["signal"] else 0
         return Result("ok" if code == 0 else "failed", "" if output == "(empty)" else output, code)
+
+    def advice(self, event: Event, text: str) -> dict[str, Any]:
+        reply = super().advice(event, text)
+        error = mapping(mapping(event.raw.get("tool_response")).get("error"))
+        if not error or error.get("type") in _ACTED_ON:
+            return reply
+        # Of a tool's error the model gets the message alone. Only a denial can add to it, and that drops its type.
+        return reply | {"decision": "deny", "reason": f"{string(error.get('message'))}\n\n{text}"}
+
+    def decision(self, reply: Payload) -> Decision:
+        return super().decision({**reply, "decision": None} if self.advice_in(reply) else reply)
 
     def permission(self, answer: str, reason: str) -> dict[str, Any]:
         return {"decision": answer, "reason": reason}

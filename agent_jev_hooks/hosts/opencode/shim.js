@@ -33,11 +33,13 @@ export const AgentJev = async ({ client, directory }) => {
     return parents.get(id) ? root(parents.get(id)) : id;
   }
 
+  const tell = (message) => client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
+
   async function send(hook_event_name, id, fields) {
     const session_id = await root(id);
     const agent_id = session_id === id ? undefined : id;
     const reply = await run({ hook_event_name, session_id, agent_id, cwd: directory, ...fields });
-    if (reply.systemMessage) client.tui.showToast({ body: { message: reply.systemMessage, variant: "warning" } }).catch(() => {});
+    if (reply.systemMessage) tell(reply.systemMessage);
     const { additionalContext, permissionDecisionReason } = reply.hookSpecificOutput ?? {};
     return { advice: additionalContext, refusal: permissionDecisionReason ?? reply.reason };
   }
@@ -55,7 +57,10 @@ export const AgentJev = async ({ client, directory }) => {
       const start = started.has(sessionID) ? {} : await send("SessionStart", sessionID, {});
       started.add(sessionID);
       const { advice, refusal } = await send("UserPromptSubmit", sessionID, { prompt, message_id: message.id });
-      if (refusal) throw new Error(refusal);
+      if (refusal) {
+        await tell(refusal); // OpenCode shows what is thrown here only as "Unexpected server error".
+        throw new Error(refusal);
+      }
       const text = joined(start.advice, advice);
       if (text) parts.push({ id: `${parts.at(-1).id}0`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },

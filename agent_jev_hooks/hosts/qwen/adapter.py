@@ -1,14 +1,15 @@
 """Qwen Code's payloads and replies."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from agent_jev_hooks.events import Event, ToolEvent
+from agent_jev_hooks.events import Event, PromptEvent, ToolEvent
 from agent_jev_hooks.hosts.base import Call, Payload, Result
 from agent_jev_hooks.hosts.common import Adapter, Origin, exit_code_of, stamp
 from agent_jev_hooks.hosts.notifications import background_results, is_notification
-from agent_jev_hooks.hosts.values import items, mapping, string, text_of
+from agent_jev_hooks.hosts.values import items, latest_records, mapping, string, text_of
 
 _TOOLS = {
     "run_shell_command": "shell",
@@ -27,6 +28,7 @@ _TOOLS = {
 
 _FOOTER = r"(?s)(?P<error>.*)\nExit Code: (?:(?P<code>-?\d{1,10})|\(none\))\nSignal: "
 _BACKGROUND = "Background shell started.\nid: "
+_REMINDERS = r"(?s)\A(?:\s*<system-reminder>.*?</system-reminder>\s*)+"
 
 
 class Qwen(Adapter):
@@ -46,10 +48,18 @@ class Qwen(Adapter):
     path_keys = ("file_path", "notebook_path", "path")
 
     def prompted(self, payload: Payload, origin: Origin) -> list[Event]:
-        prompt = string(payload.get("prompt"))
+        prompt = re.sub(_REMINDERS, "", string(payload.get("prompt")))
         if is_notification(prompt):
-            return background_results(prompt, origin, shell="run_shell_command", delegate="agent")
-        return super().prompted(payload, origin) if prompt.strip() else []  # An empty one follows every batch.
+            return _background_results(prompt, origin)
+        return [PromptEvent(**origin, text=prompt)] if prompt.strip() else []  # An empty one follows every batch.
+
+    def stopped(self, payload: Payload, origin: Origin) -> list[Event]:
+        """In the terminal, the notice that background work has ended fires no hook, and only the transcript has it."""
+        records = latest_records(payload.get("transcript_path"))
+        turn = list(takewhile(lambda record: record.get("provenance") != "real_user", records))
+        notices = [mapping(record.get("message")) for record in turn if record.get("subtype") == "notification"]
+        told = text_of([notice.get("parts") for notice in reversed(notices)])
+        return [*_background_results(told, origin), *super().stopped(payload, origin)]
 
     def finished(self, name: str, payload: Payload, origin: Origin) -> list[Event]:
         if name != "PostToolBatch":
@@ -107,6 +117,10 @@ class Qwen(Adapter):
             return [{"hook_event_name": "PostToolUse", **call, "tool_response": {"llmContent": text}}]
         interrupted = event.status == "interrupted"
         return [{"hook_event_name": "PostToolUseFailure", **call, "error": text, "is_interrupt": interrupted}]
+
+
+def _background_results(notices: str, origin: Origin) -> list[Event]:
+    return background_results(notices, origin, shell="run_shell_command", delegate="agent")
 
 
 HOST = Qwen()

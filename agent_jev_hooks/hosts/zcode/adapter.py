@@ -12,7 +12,7 @@ class ZCode(ClaudeCode):
     wired_events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop")
 
     def can_ask(self, event: ToolEvent) -> bool:
-        return False  # Its documents do not say that an `ask` holds where calls are approved unseen.
+        return False  # A tool with an approval step of its own can let an `ask` through unseen.
 
     def payloads(self, event: Event, scratch: Path) -> list[Payload]:
         return [{**body, "hookEventName": body["hook_event_name"]} for body in super().payloads(event, scratch)]
