@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Every way of getting wired, each in an empty home and on a real host.
-# Name parts to run only those: script, plugins, packages, shells, windows.
+# Every way of getting wired, each in an empty home. Name parts to run only those.
+# By default: script, plugins, packages, shells. On demand: readme, every_plugin, projects, every_package, windows,
+# or one cell of the table, such as 'package newest uv wheel'.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)/install
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/agent-jev-ci
@@ -14,139 +15,196 @@ repo=$work/repo
 git clone --quiet . "$repo"
 chmod -R a+rX "$repo"
 clean_path=/usr/bin:/bin
+python=$(python -c 'import sys; print(sys._base_executable)')
+installed=$(dirname "$(command -v agent-jev)")
+
+# The rig shuts off the network with a proxy. Installers get it back; hosts never do.
 network=()
 for name in $(compgen -e | grep -E '^(PIP_|UV_|SSL_CERT_)|^(HTTPS?|NO)_PROXY$'); do network+=("$name=${!name}"); done
 online="env -u HTTPS_PROXY $(printf '%q ' "${network[@]}")"
 
+declare -A add_plugin=(
+    [claude]="claude plugin marketplace add $repo && claude plugin install agent-jev@agent-jev"
+    [codex]="codex plugin marketplace add $repo && codex plugin add agent-jev@agent-jev"
+    [copilot]="copilot plugin marketplace add $repo && copilot plugin install agent-jev@agent-jev"
+    [qwen]="qwen extensions install $repo:agent-jev --consent"
+    [gemini]="echo y | gemini extensions install $repo --consent"
+)
+messages=(--expect '[agent-jev] missing_dependency:' --expect '[agent-jev] repeat:' --expect '[agent-jev] fabricated:')
+
 conda_tool() {
-    local name=$1
+    local folder=$tools/$1
     shift
-    [ -e "$tools/$name/made" ] || { rm -rf "${tools:?}/$name" && micromamba create -qy -p "$tools/$name" -c conda-forge "$@" >&2 && touch "$tools/$name/made"; }
+    [ ! -e "$folder/made" ] || return 0
+    rm -rf "$folder"
+    micromamba create -qy -p "$folder" -c conda-forge "$@" >&2
+    touch "$folder/made"
 }
 
 debian_packages() {
-    dpkg -s "$@" >/dev/null 2>&1 || { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends "$@"; } >/dev/null
+    dpkg -s "$@" >/dev/null 2>&1 && return
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -qqy --no-install-recommends "$@" >/dev/null
 }
 
 uv_and_pipx() {
-    [ -d "$work/tools" ] || { python -m venv "$work/tools" && "$work/tools/bin/pip" install --quiet uv pipx; }
+    [ ! -d "$work/tools" ] || return 0
+    python -m venv "$work/tools"
+    "$work/tools/bin/pip" install -qq uv pipx
 }
 
-# full HOST SETUP [OPTION...]: all three gates reach the model, and the three failures count as three.
+# as_user HOME COMMAND...: not as root, and in a home that starts empty.
+as_user() {
+    local home=$1 become=()
+    shift
+    mkdir -p "$home"
+    if [ "$(id -u)" = 0 ]; then
+        chown nobody "$home"
+        become=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+    fi
+    (cd "$home" && "${become[@]}" env -i HOME="$home" PATH=$clean_path LANG=C.UTF-8 "${network[@]}" "$@" </dev/null)
+}
+
+# full HOST SETUP [OPTION...]: on a real host all three gates reach the model, and the three failures count as three.
 full() {
     local host=$1 setup=$2 kept
     shift 2
     kept=$(mktemp -d "$work/rig-XXXX")
-    PATH=$clean_path "$(command -v python)" "$SHARED/rig/run.py" "$host" --hosts-dir "$HOSTS" --scenario full \
-        --setup "$setup" --keep "$kept" --timeout 300 \
-        --expect '[agent-jev] missing_dependency:' --expect '[agent-jev] repeat:' --expect '[agent-jev] fabricated:' \
-        --teardown 'PATH=$PATH:~/.local/bin; agent-jev doctor --json >~/doctor.json; agent-jev worker stop; agent-jev report --json >~/report.json' "$@"
+    PATH=$clean_path "$python" "$SHARED/rig/run.py" "$host" --hosts-dir "$HOSTS" --scenario full "${messages[@]}" \
+        --setup "$setup" --keep "$kept" --timeout 900 "$@" --teardown 'PATH=$PATH:~/.local/bin
+            agent-jev doctor --json >~/doctor.json; agent-jev worker stop; agent-jev report --json >~/report.json'
     python - "$kept/home" <<'PY'
 import json, pathlib, sys
 report, doctor = (json.loads(pathlib.Path(sys.argv[1], name).read_text()) for name in ("report.json", "doctor.json"))
 assert [row["count"] for row in report["failures"]] == [3], report["failures"]
 assert doctor["ok"] and any(host["last_event"] for host in doctor["hosts"]), doctor
 PY
+    grep -h '^took' "$kept/setup.log" || true
     rm -rf "$kept"
 }
 
 script() {
     debian_packages python3
-    local home="$work/hö me" become=()
-    mkdir "$home"
-    if [ "$(id -u)" = 0 ]; then
-        chown nobody "$home"
-        become=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+    as_user "$work/hö me" python3 "$repo/.ci/checks/install/script.py" "$repo"
+}
+
+# The README's two commands, with no host and then with a real one. $HOSTS must be readable by all.
+readme() {
+    debian_packages python3
+    as_user "$work/plain" bash -ec "cp -r $repo repo; cd repo; time ./install.sh; time ./run-tests.sh -q -n 2"
+    as_user "$work/hosted" python3 "$SHARED/rig/run.py" claude --hosts-dir "$HOSTS" --scenario full "${messages[@]}" \
+        --timeout 900 --setup "$online $repo/install.sh" --teardown '$HOME/.local/bin/agent-jev uninstall'
+}
+
+# fresh_plugin HOST SESSION: nothing but the plugin is installed. SESSION, which only starts the host, sets it up.
+fresh_plugin() {
+    if [ ! -d "$work/wheels" ]; then
+        python -m pip download -qq --dest "$work/wheels" "$repo" pytest setuptools
     fi
-    (cd "$home" && "${become[@]}" env -i HOME="$home" PATH=$clean_path LANG=C.UTF-8 "${network[@]}" \
-        python3 "$repo/.ci/checks/install/script.py" "$repo" </dev/null)
+    local log='$HOME/.local/share/agent-jev/setup.log'
+    echo "The plugin alone, with nothing installed"
+    full "$1" "${add_plugin[$1]} && export PYTHON=$python PIP_NO_INDEX=1 PIP_FIND_LINKS=$work/wheels && { $2
+        until grep -qs '^Done\|^Error' $log; do sleep 1; done; cat $log; grep -q ^Done $log; }"
+}
+
+plugin_and_settings() {
+    echo "The plugin and the settings together"
+    full "$1" "${add_plugin[$1]} && agent-jev install --host ${1/claude/claude-code}" --path "$installed"
 }
 
 plugins() {
-    local -A add=(
-        [claude]="claude plugin marketplace add $repo && claude plugin install agent-jev@agent-jev"
-        [codex]="codex plugin marketplace add $repo && codex plugin add agent-jev@agent-jev"
-        [copilot]="copilot plugin marketplace add $repo && copilot plugin install agent-jev@agent-jev"
-        [qwen]="qwen extensions install $repo:agent-jev --consent"
-        [gemini]="echo y | gemini extensions install $repo --consent"
-    )
-    local installed host
-    installed=$(dirname "$(command -v agent-jev)")
-    for host in claude codex copilot qwen gemini; do
+    fresh_plugin claude 'claude --init-only'
+    plugin_and_settings claude
+    for host in codex copilot qwen gemini; do
         echo "The plugin alone, with the package on PATH"
-        full $host "${add[$host]}" --path "$installed"
-    done
-    for host in claude codex; do
-        echo "The plugin and the settings together"
-        full $host "${add[$host]} && agent-jev install --host ${host/claude/claude-code}" --path "$installed"
+        full $host "${add_plugin[$host]}" --path "$installed"
     done
     echo "Copilot with Claude Code's project settings and its own"
     full copilot "agent-jev install --host copilot && agent-jev install --host claude-code --scope project" --path "$installed"
+}
 
-    # An earlier session starts the set-up. Its model cannot be reached, which does not matter.
-    local log='~/.local/share/agent-jev/setup.log'
-    local wait="until grep -qs '^Done\|^Error' $log; do sleep 1; done; grep -q ^Done $log || { cat $log; exit 1; }"
-    echo "The plugin alone, with nothing installed"
-    full claude "${add[claude]} && $online claude --init-only && $wait"
-    full codex "${add[codex]} && { $online timeout 10 codex exec --dangerously-bypass-hook-trust \
-        -c model_providers.mock.name=mock Hello; $wait; }"
+every_plugin() {
+    # The rig's model gives an empty answer to a prompt that it has no script for.
+    fresh_plugin codex 'codex exec --dangerously-bypass-hook-trust Hello'
+    for host in codex copilot qwen gemini; do plugin_and_settings $host; done
+}
+
+# A committed project file, for a teammate with the package and for one without.
+projects() {
+    for host in claude codex copilot qwen gemini; do
+        local wire="$installed/agent-jev install --scope project --host ${host/claude/claude-code}"
+        full $host "$wire" --path "$installed"
+        PATH=$clean_path "$python" "$SHARED/rig/run.py" $host --hosts-dir "$HOSTS" --scenario full --timeout 900 \
+            --setup "$wire" --expect ModuleNotFoundError --reject '[agent-jev]' --reject 'agent-jev: ' |
+            grep 'PASS.* sent back 0 times'
+    done
+}
+
+# package PYTHON TOOL SOURCE
+package() {
+    if [ ! -d "$work/dist" ]; then
+        uv_and_pipx
+        conda_tool python-newest 'python>=3.14'
+        "$work/tools/bin/uv" build --quiet --python "$python" "$repo" --out-dir "$work/dist"
+    fi
+    local -A pythons=([oldest]=$python [newest]=$tools/python-newest/bin/python)
+    local -A sources=([wheel]=$(echo "$work"/dist/*.whl) [sdist]=$(echo "$work"/dist/*.tar.gz) [git]=git+file://$repo)
+    local with=${pythons[$1]} source=${sources[$3]} install
+    case $2 in
+    pip) install="$with -m venv ~/v && ~/v/bin/pip install $source && mkdir -p ~/.local/bin && ln -s ~/v/bin/agent-jev ~/.local/bin" ;;
+    pipx) install="$work/tools/bin/pipx install --backend pip --python $with $source" ;;
+    uv) install="$work/tools/bin/uv tool install --python $with $source" ;;
+    esac
+    echo "$("$with" -V), $2, $3"
+    full claude "$online TIMEFORMAT='took %1R s, of CPU %1U + %1S' bash -c 'time { $install; }' && ~/.local/bin/agent-jev install"
 }
 
 packages() {
-    uv_and_pipx
-    conda_tool python-newest 'python>=3.14'
-    "$work/tools/bin/uv" build --quiet "$repo" --out-dir "$work/dist"
-    local wheel=("$work"/dist/*.whl) sdist=("$work"/dist/*.tar.gz) oldest newest=$tools/python-newest/bin/python
-    oldest=$(python -c 'import sys; print(sys._base_executable)')
-    local sources=("${wheel[0]}" "${sdist[0]}" "git+file://$repo") turn=0 python tool source setup
-    for python in "$oldest" "$newest"; do
-        for tool in pip pipx uv; do
-            source=${sources[turn++ % 3]}
-            case $tool in
-            pip) setup="$python -m venv ~/v && $online ~/v/bin/pip install $source && mkdir -p ~/.local/bin && ln -s ~/v/bin/agent-jev ~/.local/bin" ;;
-            pipx) setup="$online $work/tools/bin/pipx install --python $python $source" ;;
-            uv) setup="$online $work/tools/bin/uv tool install --python $python $source" ;;
-            esac
-            echo "$("$python" -V), $tool, ${source##*/}"
-            full claude "$setup && ~/.local/bin/agent-jev install"
+    package oldest pipx sdist
+    package newest pip wheel
+    package newest uv git
+}
+
+every_package() {
+    for age in oldest newest; do
+        for tool in uv pip pipx; do
+            for source in wheel sdist git; do package $age $tool $source; done
         done
-        turn=$((turn + 1))
     done
 }
 
 shells() {
-    debian_packages zsh shellcheck
+    debian_packages python3 zsh shellcheck
     conda_tool powershell powershell
     shellcheck install.sh run-tests.sh scripts/*.sh hooks/*.sh
     PATH=$PATH:$tools/powershell/powershell python -m pytest -q tests/install/test_commands.py
-    local home=$work/powershell-home
-    mkdir "$home"
-    env -i HOME="$home" PATH=$clean_path "${network[@]}" "$tools/powershell/powershell/pwsh" -NoProfile \
+    mkdir "$work/powershell"
+    env -i HOME="$work/powershell" PATH=$clean_path "${network[@]}" "$tools/powershell/powershell/pwsh" -NoProfile \
         -File "$repo/install.ps1" --no-local --host gemini </dev/null
 }
 
 windows() {
     debian_packages wine wine64 locales
     uv_and_pipx
-    conda_tool python-windows --platform win-64 python=3.11  # Later ones call functions that Wine 8 lacks.
-    local wine=(env -i HOME="$work" PATH=$clean_path LANG=C.UTF-8 WINEPREFIX="$work/wine" WINEDEBUG=-all)
-    local venv="$work/wine/drive_c/A B é测/venv" status=0
+    conda_tool python-windows --platform win-64 python=3.12
+    echo setuptools pytest | tr ' ' '\n' | "$work/tools/bin/uv" pip compile --quiet "$repo/pyproject.toml" - \
+        --python-platform windows --python-version 3.12 --only-binary :all: >"$work/windows.txt"
+    python -m pip download -qq --platform win_amd64 --python-version 3.12 --no-deps -r "$work/windows.txt" \
+        --dest "$work/windows-wheels"
+    local wine=(env -i HOME="$work" PATH=$clean_path LANG=C.UTF-8 WINEPREFIX="$work/wine" WINEDEBUG=-all) status=0
     "${wine[@]}" wine winecfg -v win10 >/dev/null 2>&1
-    "${wine[@]}" wine "$tools/python-windows/python.exe" -m venv --without-pip 'C:\A B é测\venv' </dev/null 2>&1 | cat
-    "$work/tools/bin/uv" pip install --quiet --python-platform windows --python-version 3.11 --link-mode copy \
-        --target "$venv/Lib/site-packages" "$repo"
-    for locale in zh_CN en_US; do  # Wine takes the code page from the locale: GBK, then cp1252.
+    for locale in zh_CN en_US; do # Wine takes the code page from the locale: GBK, then cp1252.
         localedef -i $locale -f UTF-8 "$work/$locale.UTF-8"
-        timeout 300 "${wine[@]}" LOCPATH="$work" LANG=$locale.UTF-8 \
-            wine "$venv/Scripts/python.exe" "$here/windows.py" "$repo" </dev/null 2>&1 | cat || status=1
+        timeout 1200 "${wine[@]}" LOCPATH="$work" LANG=$locale.UTF-8 wine "$tools/python-windows/python.exe" -B \
+            "$here/windows.py" "$repo" "$work/windows-wheels" </dev/null 2>&1 | cat || status=1
     done
     "${wine[@]}" wineserver -k || true
     return $status
 }
 
-[ $# -gt 0 ] || set -- script plugins packages shells windows
+[ $# -gt 0 ] || set -- script plugins packages shells
 for part in "$@"; do
     began=$SECONDS
-    "$part"
+    $part
     echo "--- $part took $((SECONDS - began)) s"
 done

@@ -1,4 +1,4 @@
-"""Run by Windows Python: wire every host, and have the gates answer through cmd, the worker and the plugin's launcher."""
+"""Run by Windows Python: install, wire every host, have the gates answer through cmd, upgrade and uninstall."""
 
 import json
 import locale
@@ -6,29 +6,42 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
+import winreg
 from pathlib import Path
 
-from agent_jev_hooks import __version__, hosts
-from agent_jev_hooks.client import control
-from agent_jev_hooks.setup.probe import probe
-
-HOME = Path(tempfile.mkdtemp(prefix="Zoë 张三 "))
-os.environ |= {"USERPROFILE": str(HOME), "AGENT_JEV_STATE_DIR": str(HOME / "state")}
-os.chdir(HOME)
+REPOSITORY, WHEELS = (Path(argument).resolve() for argument in sys.argv[1:])
+HOME = Path(f"C:/Users/Zoë 张三 ({locale.getencoding()})")
+VENV = HOME / "AppData/Local/agent-jev/venv"
+JEV = HOME / ".local/bin/agent-jev.exe"
+HOSTS = ("claude-code", "codex", "gemini", "qwen", "copilot", "zcode", "cursor", "opencode")
 
 
-def jev(*arguments):
-    done = subprocess.run([sys.executable, "-m", "agent_jev_hooks", *arguments], capture_output=True)
-    assert done.returncode == 0, (arguments, done.stdout, done.stderr)
+def run(command, payload=b""):
+    """A string is run by cmd."""
+    done = subprocess.run(command, input=payload, capture_output=True, shell=isinstance(command, str))
+    assert done.returncode == 0, ascii((command, done.stdout, done.stderr))
     return done.stdout
 
 
 def timed(command, payload=b""):
     start = time.perf_counter()
-    done = subprocess.run(command, input=payload, capture_output=True, shell=isinstance(command, str), check=True)
-    return (time.perf_counter() - start) * 1000, done.stdout
+    output = run(command, payload)
+    return (time.perf_counter() - start) * 1000, output
+
+
+def install():
+    """What install.ps1 runs once it has found a Python."""
+    script = [sys.executable, "-E", "-s", "-B", REPOSITORY / "scripts/install.py"]
+    assert run([*script, "--no-local", *(f"--host={name}" for name in HOSTS)]).count(b"[agent-jev] ") == 3
+
+
+def stop_command(file):
+    return json.loads((HOME / file).read_bytes())["hooks"]["Stop"][0]["hooks"][0]["command"]
+
+
+def workers():
+    return json.loads(run([JEV, "worker", "status", "--json"]))
 
 
 def failure(number):
@@ -43,35 +56,38 @@ def failure(number):
     return b"\xef\xbb\xbf" + json.dumps(payload, ensure_ascii=False).encode() + b"\r\n"
 
 
-def main(repository):
-    assert jev("install", "--smoke-test", *(f"--host={name}" for name in hosts.NAMES)).count(b"[agent-jev] ") == 3
-    jev("doctor")
+def main():
+    HOME.mkdir()
+    os.chdir(HOME)
+    os.environ |= {"USERPROFILE": str(HOME), "LOCALAPPDATA": str(VENV.parents[1])}
+    os.environ |= {"AGENT_JEV_STATE_DIR": str(HOME / "state"), "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(WHEELS)}
+    install()
+    with winreg.OpenKey(winreg.HKEY_CURRENT_USER, "Environment") as key:
+        assert str(JEV.parent) in winreg.QueryValueEx(key, "Path")[0].split(";")
+    run([JEV, "doctor"])
+    assert run(stop_command(".codex/hooks.json").replace("hook.py", "gone.py")) == b""
 
-    command = json.loads((HOME / ".codex/hooks.json").read_bytes())["hooks"]["Stop"][0]["hooks"][0]["command"]
-    assert timed(command.replace("hook.py", "gone.py"))[1] == b""
-    command = json.loads((HOME / ".claude/settings.json").read_bytes())["hooks"]["Stop"][0]["hooks"][0]["command"]
     times, bare = [], []
     for number in range(11):
-        took, reply = timed(command, failure(number))
+        took, reply = timed(stop_command(".claude/settings.json"), failure(number))
         assert reply.isascii(), reply
         assert "模块" in json.loads(reply)["hookSpecificOutput"]["additionalContext"], reply
         times.append(took)
-        bare.append(timed(f'"{sys.executable}" -I -S -c pass')[0])
-    assert len(control.residents()) == 1
-    assert [row["count"] for row in json.loads(jev("report", "--json"))["failures"]] == [11]
-    jev("report")
+        bare.append(timed(f'"{VENV / "Scripts/python.exe"}" -I -S -c pass')[0])
+    assert len(workers()) == 1
+    run([JEV, "report"])
 
-    os.environ["AGENT_JEV_HOME"] = str(Path(sys.prefix).parent)
-    Path(sys.prefix, f"ready-{__version__}").touch()
-    through_plugin = probe("codex", f'call "{repository / "hooks/launch.cmd"}" codex')
-    assert not through_plugin.silent_gates, through_plugin
+    install()
+    assert not workers()
+    assert b"missing_dependency" in run(f'call "{REPOSITORY / "hooks/launch.cmd"}" claude-code', failure(11))
+    assert [row["count"] for row in json.loads(run([JEV, "report", "--json"]))["failures"]] == [12]
 
-    jev("uninstall")
-    assert not control.residents()
+    run([JEV, "uninstall"])
+    assert not workers()
     print(
         f"PASS Windows Python, {locale.getencoding()}: first event {times[0]:.0f} ms, "
         f"then {statistics.median(times[1:]):.0f} ms; a bare start takes {statistics.median(bare):.0f} ms"
     )
 
 
-main(Path(sys.argv[1]).resolve())
+main()
