@@ -4,15 +4,18 @@
     python benchmarks/skill_validity.py [DIR...]
 
 It compares them on the skills under each DIR, or else on generated ones, and exits 1 if they differ.
+The reference misreads some valid YAML. It gets such a file again in plainer YAML, and must agree then.
 """
 
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import yaml
 from skills_ref.validator import validate
 
 # For each part of a file: forms that the format allows, then forms that are doubtful or wrong.
@@ -40,7 +43,6 @@ FRAMES = (
     ["{}\n", "\n---\n{}\n---\n", "\ufeff---\n{}\n---\n", "---\n{}\n", "+++\n{}\n+++\n", "# Title\n---\n{}\n---\n"],
 )
 MISREAD = ["metadata: {a: b}\ndescription: Notes.", 'description: "Before --- after"', "description: &d Notes."]
-"""Valid YAML that the reference rejects. We must accept it."""
 
 
 def generate(root, count=1500):
@@ -59,24 +61,41 @@ def write(folder, text, newline):
     (folder / "SKILL.md").write_text(text, "utf-8", newline=newline)
 
 
+def is_misread(folder, errors):
+    """Whether the reference accepts the same front matter without flow style, anchors or --- inside a value."""
+    front = re.split(r"(?m)^---[ \t]*$", (folder / "SKILL.md").read_text("utf-8"))[1]
+    if "---" not in front and not any("disallowed" in error for error in errors):
+        return False
+    fields = {key: value for key, value in yaml.load(front.replace("---", "___"), yaml.BaseLoader).items() if value}
+    with tempfile.TemporaryDirectory() as scratch:
+        write(Path(scratch, folder.name), f"---\n{yaml.dump(fields, allow_unicode=True)}---\n", "\n")
+        return not validate(Path(scratch, folder.name))
+
+
 def compare(roots):
     command = [sys.executable, "-m", "agent_jev_hooks", "skills", "lint", "--json", "--no-models"]
-    output = subprocess.run([*command, *(f"--dir={root}" for root in roots)], stdout=subprocess.PIPE).stdout
+    linted = subprocess.run([*command, *(f"--dir={root}" for root in roots)], capture_output=True, encoding="utf-8")
+    errors = [finding for finding in json.loads(linted.stdout) if finding["level"] == "error"]
     # The reference sees one folder at a time, so clashes between skills are beside the point.
-    ours = {f["where"]: f["message"] for f in json.loads(output) if f["level"] == "error" and f["rule"] != "registry"}
+    ours = {f["where"]: f["message"] for f in errors if f["rule"] != "registry"}
     folders = [file.parent for root in roots for file in root.rglob("SKILL.md")]
-    differences = 0
+    if f"{len(folders):,} skill" not in linted.stderr:
+        sys.exit(f"There are {len(folders):,} skills, but lint says: {linted.stderr}")
+    differences = misread = 0
     for folder in folders:
-        theirs = [] if folder.parent.name.startswith("misread-") else validate(folder)
-        if bool(theirs) != (str(folder) in ours):
+        theirs = validate(folder)
+        if theirs and str(folder) not in ours and is_misread(folder, theirs):
+            misread += 1
+        elif bool(theirs) != (str(folder) in ours):
             differences += 1
             print(f"{folder}\n  ours: {ours.get(str(folder), 'valid')}\n  reference: {theirs or 'valid'}")
-    print(f"{len(folders)} skills, {len(ours)} invalid, {differences} differences")
-    return differences
+    print(f"{len(folders)} skills, {len(ours)} invalid, {misread} misread by the reference, {differences} differences")
+    return differences, misread
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        if not sys.argv[1:]:
+        if not (roots := [Path(root).resolve() for root in sys.argv[1:]]):
             generate(Path(scratch))
-        sys.exit(bool(compare([Path(root).resolve() for root in sys.argv[1:] or [scratch]])))
+        differences, misread = compare(roots or [Path(scratch)])
+    sys.exit(differences > 0 or (not roots and misread < len(MISREAD)))

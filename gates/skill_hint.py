@@ -5,7 +5,7 @@ from agent_jev_hooks import Advise, Memory, PromptEvent, gate
 
 @gate(mode="off")
 def on_prompt(event: PromptEvent, memory: Memory) -> Advise | None:
-    from agent_jev_hooks.skills.hints import fitting_skill
+    from agent_jev_hooks.skills import fitting_skill  # Not before the gate is on.
 
     name = fitting_skill(event.text, event.project, event.host)
     if name is None or memory.session.add(name) > 1:

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from agent_jev_hooks.cli._judge import judge_option, open_judge, say, write_json, write_line
-from agent_jev_hooks.display import counted, plain, plain_lines
-from agent_jev_hooks.errors import UserError
+from agent_jev_hooks.cli._judge import judge_option, open_judge, say, show_progress, write_json, write_line
+from agent_jev_hooks.display import counted, plain, plain_lines, print_table
+from agent_jev_hooks.errors import UserError, unknown
 from agent_jev_hooks.paths import project_root
 
 if TYPE_CHECKING:
-    from agent_jev_hooks.skills import Agent, Planner, Registry
+    from agent_jev_hooks.skills import Agent, Call, Planner, Registry, Skill
 
+NO_SKILLS = "There are no skills here. A skill is a folder with a SKILL.md, such as .agents/skills/NAME; or give --dir."
 Command = Callable[..., None]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -39,7 +40,7 @@ common = options(
 )
 no_models_option = click.option("--no-models", is_flag=True, help="Compare by words alone, with no embedded model.")
 planning = options(
-    click.option("--planner", metavar="URL|MODULE:NAME", help="An OpenAI-compatible base URL, or a Python callable."),
+    click.option("--planner", metavar="WHERE", help="An OpenAI-compatible base URL, FILE.py:NAME or MODULE:NAME."),
     judge_option,
     click.option("--model", metavar="NAME", help="The planner's model, or else the judge's."),
     click.option("--agents", type=FILE, help="A TOML file of agents and what each may call."),
@@ -71,11 +72,9 @@ def list_skills(dirs: Sequence[Path], as_json: bool) -> None:
             ]
         )
         return
-    width = max((len(skill.name) for skill in skills), default=0)
-    for skill in skills:
-        summary = " ".join(skill.description.split())
-        summary = summary if len(summary) <= 80 else f"{summary[:79]}…"
-        _print(f"{skill.name:{width}}  {'runnable' if skill.function else 'text':8}  {summary}")
+    if skills:
+        rows = ((s.name, "runnable" if s.function else "text", s.version, s.domain, _summary(s)) for s in skills)
+        print_table(("Skill", "Kind", "Version", "Domain", "Description"), rows)
 
 
 @command.command()
@@ -87,7 +86,7 @@ def lint(dirs: Sequence[Path], as_json: bool, no_models: bool, strict: bool) -> 
     from agent_jev_hooks.skills import discovery, lint, plugins
 
     broken: list[str] = []
-    folders = discovery.skill_folders(dirs) if dirs else discovery.default_folders(_project())
+    folders = discovery.skill_folders(dirs or discovery.default_roots(_project()), nested=True)
     others = [] if dirs else plugins.plugin_skills(broken.append)
     findings = [lint.Finding("plugins", "error", "unreadable", problem) for problem in broken]
     findings += [
@@ -95,7 +94,7 @@ def lint(dirs: Sequence[Path], as_json: bool, no_models: bool, strict: bool) -> 
         for root in dirs
         if not discovery.skill_folders([root])
     ]
-    findings += lint.lint(folders, others, models=not no_models)
+    findings += lint.lint(folders, others, models=not no_models, meter=show_progress)
     if as_json:
         _print_json(findings)
     for finding in () if as_json else findings:
@@ -103,7 +102,7 @@ def lint(dirs: Sequence[Path], as_json: bool, no_models: bool, strict: bool) -> 
         _print(f"{where}: {finding.level}: {finding.message} [{finding.rule}]")
     errors = sum(finding.level == "error" for finding in findings)
     totals = {"skill": len(folders) + len(others), "error": errors, "warning": len(findings) - errors}
-    say(", ".join(counted(number, noun) for noun, number in totals.items()))
+    say(", ".join(counted(number, noun) for noun, number in totals.items()) if any(totals.values()) else NO_SKILLS)
     sys.exit(1 if errors or (strict and findings) else 0)
 
 
@@ -117,6 +116,8 @@ def find(query: str, dirs: Sequence[Path], as_json: bool, no_models: bool, top: 
     """Print the skills that best fit QUERY. With -, read a query a line from stdin and print a list a line."""
     registry = _registry(dirs, no_models)
     among = {skill.name for skill in registry if skill.domain == domain} if domain else None
+    if domain and not among:
+        raise UserError(unknown("domain", domain, {skill.domain for skill in registry if skill.domain}))
     for text in click.open_file("-", encoding="utf-8-sig", errors="replace") if query == "-" else [query]:
         matches = registry.find(text, top, among)
         if as_json or query == "-":
@@ -147,8 +148,10 @@ def run(request: str, dirs: Sequence[Path], as_json: bool, no_models: bool, plan
     request = request.encode(errors="replace").decode()
     with redirect_stdout(sys.stderr):  # Python skills and planners may print.
         planner = reading.read_as(plan, skills.Plan) if plan else _planner(**given)
-        registry = _registry(dirs, no_models)
-        outcome = skills.run(request, registry, planner, _agent(**given), gating.gates_veto(_project()))
+        if isinstance(planner, skills.Plan) and not planner.steps:
+            raise UserError(f"{plan}: the plan has no steps")
+        registry, veto = _registry(dirs, no_models), gating.gates_veto(_project())
+        outcome = skills.run(request, registry, planner, _agent(**given), veto, on_call=_say_call)
     try:
         log.record(outcome, _project())
     except OSError as error:
@@ -156,8 +159,6 @@ def run(request: str, dirs: Sequence[Path], as_json: bool, no_models: bool, plan
     if as_json:
         _print_json(outcome)
     else:
-        for number, call in enumerate(outcome.calls, 1):
-            say(f"{number}. {call.skill}: {call.status}" + (f": {call.message}" if call.message else ""))
         results = [call.result for call in outcome.calls if call.result and call.status == "ok"]
         if outcome.status != "ok":
             say(f"Not done ({outcome.status}). {outcome.reply}")
@@ -167,6 +168,8 @@ def run(request: str, dirs: Sequence[Path], as_json: bool, no_models: bool, plan
             write_line(plain_lines(outcome.reply))
         elif results:
             _print_json(results[-1].data)
+    if outcome.status in ("forbidden", "incomplete"):
+        _name_missing_permissions(registry, **given)
     sys.exit(0 if outcome.status == "ok" else 1)
 
 
@@ -179,7 +182,11 @@ def run(request: str, dirs: Sequence[Path], as_json: bool, no_models: bool, plan
 @click.option("--save", type=click.Path(dir_okay=False, path_type=Path), help="Save the results as a baseline.")
 @planning
 def evaluate(cases: Path | None, dirs: Sequence[Path], as_json: bool, no_models: bool, **given: Any) -> None:
-    """Check the skills' own examples, and the requests and tasks in the JSON Lines file CASES."""
+    """Measure the skills, and compare with a baseline.
+
+    It checks their own examples, and the requests and tasks in CASES: JSON Lines, JSON or CSV.
+    Only a regression from --baseline makes it exit 1.
+    """
     from agent_jev_hooks.skills import evaluation, gating, running
 
     with redirect_stdout(sys.stderr):
@@ -187,11 +194,12 @@ def evaluate(cases: Path | None, dirs: Sequence[Path], as_json: bool, no_models:
         listed = evaluation.example_cases(registry) + (evaluation.read_cases(cases) if cases else [])
         if not listed:
             raise UserError("There is nothing to check. Give the skills examples, or name a file of cases.")
+        for name in sorted({case.skill for case in listed if case.skill and case.skill not in registry}):
+            say(f"Warning: {cases}: {unknown('skill', name, (skill.name for skill in registry))[:300]}")
         baseline = given["baseline"] and evaluation.read_baseline(given["baseline"])
         planner = _planner(**given) if given["planner"] or given["where"] else None
         caller = running.Caller(registry, _agent(**given), gating.gates_veto(_project()))
-        with click.progressbar(listed, label="Checking", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-            result = evaluation.evaluate(bar, caller, planner, given["execute"])
+        result = evaluation.evaluate(listed, caller, planner, given["execute"], show_progress)
     worse = evaluation.regressions(baseline, result) if baseline else []
     if as_json:
         _print_json(evaluation.as_json(result, worse))
@@ -200,6 +208,8 @@ def evaluate(cases: Path | None, dirs: Sequence[Path], as_json: bool, no_models:
             _print(line)
     if not given["execute"]:
         say("No skill was run: --execute checks their results, and whole tasks.")
+    if given["execute"] or planner:
+        _name_missing_permissions(registry, **given)
     if given["save"] and not worse:
         evaluation.save_baseline(given["save"], result)
     sys.exit(1 if worse else 0)
@@ -212,9 +222,9 @@ def _project() -> Path:
 def _registry(dirs: Sequence[Path], no_models: bool = False) -> "Registry":
     from agent_jev_hooks.skills import discover
 
-    registry = discover(dirs, models=not no_models, warn=lambda text: say(f"Warning: {text}"))
+    registry = discover(dirs, models=not no_models, warn=lambda text: say(f"Warning: {text}"), meter=show_progress)
     if not registry:
-        say("There are no skills here. A skill is a folder with a SKILL.md, such as .agents/skills/NAME.")
+        say(NO_SKILLS)
     return registry
 
 
@@ -240,6 +250,21 @@ def _agent(agents: Path | None, agent: str | None, allow: Sequence[str], **_: ob
     if agent and not agents:
         raise click.UsageError("--agent needs --agents FILE")
     return read_agent(agents, agent) if agents else Agent(permissions=allow)
+
+
+def _name_missing_permissions(registry: "Registry", agents: Path | None, allow: Sequence[str], **_: object) -> None:
+    needed = {permission for skill in registry if skill.function for permission in skill.permissions}
+    if not agents and (missing := sorted(needed - set(allow))):
+        say(f"Some skills are out of reach until you pass {' '.join(f'--allow {name}' for name in missing)}.")
+
+
+def _say_call(call: "Call") -> None:
+    say(f"{call.skill}: {call.status}" + (f": {call.message}" if call.message else ""))
+
+
+def _summary(skill: "Skill") -> str:
+    text = " ".join(skill.description.split())
+    return text if len(text) <= 80 else f"{text[:79]}…"
 
 
 def _print(text: str) -> None:

@@ -3,6 +3,7 @@
 from agent_jev_hooks.skills.agents import Agent
 from agent_jev_hooks.skills.definition import Example, Result, Skill, SkillError, skill
 from agent_jev_hooks.skills.discovery import discover
+from agent_jev_hooks.skills.hints import fitting_skill
 from agent_jev_hooks.skills.planners import ChatPlanner, JudgePlanner
 from agent_jev_hooks.skills.plans import Call, Plan, Planner, Progress, Run, Step
 from agent_jev_hooks.skills.plugins import hookimpl
@@ -26,6 +27,7 @@ __all__ = [
     "SkillError",
     "Step",
     "discover",
+    "fitting_skill",
     "hookimpl",
     "run",
     "skill",

@@ -52,7 +52,9 @@ def read_agent(path: Path, name: str | None = None) -> Agent:
             raise SkillError(f"{path}: {unknown('agent', name, entries)}")
         return entries[name]
 
-    name = name or next(iter(entries), "")
+    if not entries:
+        raise SkillError(f"{path}: it has no agents; each is a table, such as [analyst]")
+    name = name or next(iter(entries))
     own = entry(name)
     delegates = [Agent(other, entry(other).skills, entry(other).permissions) for other in own.delegates]
     return Agent(name, own.skills, own.permissions, delegates)

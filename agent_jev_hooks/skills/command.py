@@ -14,6 +14,7 @@ from typing import IO
 
 import msgspec
 
+from agent_jev_hooks import paths
 from agent_jev_hooks.skills.definition import Json, Result, SkillError
 from agent_jev_hooks.skills.reading import MAX_BYTES, blaming
 
@@ -57,8 +58,9 @@ class Command:
 
     def _execute(self, stdin: IO[bytes], out: IO[bytes], err: IO[bytes]) -> int:
         words = [sys.executable if word == "{python}" else word for word in self.words]
-        # Bytecode written into the folder would change the content that was trusted.
-        env = os.environ | {"AGENT_JEV_CWD": os.getcwd(), "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1"}
+        env = os.environ | {"AGENT_JEV_CWD": os.getcwd(), "PYTHONUTF8": "1"}
+        if self.project:  # Trust does not pin `__pycache__`, so Python must not load what lies there.
+            env["PYTHONPYCACHEPREFIX"] = str(paths.cache_dir() / "skill-bytecode")
         with blaming(f"cannot start {words[0]}"):
             process = subprocess.Popen(
                 words, stdin=stdin, stdout=out, stderr=err, cwd=self.folder, env=env, start_new_session=True

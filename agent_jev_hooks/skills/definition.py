@@ -134,7 +134,9 @@ def _fault(value: Mapping[str, Any], schema: Json) -> str | None:
     from jsonschema.exceptions import best_match
 
     try:  # With an empty registry, a `$ref` is never fetched.
-        error = best_match(Draft202012Validator(schema, registry=referencing.Registry()).iter_errors(value))
+        formats = Draft202012Validator.FORMAT_CHECKER
+        validator = Draft202012Validator(schema, registry=referencing.Registry(), format_checker=formats)
+        error = best_match(validator.iter_errors(value))
     except Exception as broken:  # jsonschema raises whatever a malformed schema leads to.
         return f"its schema is broken ({str(broken).partition(chr(10))[0]})"
     return error and ": ".join([*map(str, error.absolute_path), error.message])

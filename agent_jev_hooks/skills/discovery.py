@@ -10,13 +10,16 @@ from agent_jev_hooks.hosts import wiring
 from agent_jev_hooks.skills.definition import Skill, SkillError
 from agent_jev_hooks.skills.folders import DOCUMENTS, MANIFEST, read_skills
 from agent_jev_hooks.skills.plugins import plugin_skills
-from agent_jev_hooks.skills.registry import Registry, sift
+from agent_jev_hooks.skills.registry import Meter, Registry, no_meter, sift
 
-MAX_DEPTH = 6
+MAX_DEPTH = 32
 
 
-def skill_folders(roots: Iterable[Path]) -> list[Path]:
-    """The skills at or under `roots`, in order. A folder reached by several links counts once."""
+def skill_folders(roots: Iterable[Path], *, nested: bool = False) -> list[Path]:
+    """The skills at or under `roots`, in order, and with `nested` those inside other skills.
+
+    A folder reached by several links counts once.
+    """
     seen: set[tuple[int, int]] = set()
 
     def walk(folder: Path, depth: int) -> Iterator[Path]:
@@ -28,7 +31,8 @@ def skill_folders(roots: Iterable[Path]) -> list[Path]:
             names = set(os.listdir(folder))
             if names & {*DOCUMENTS, MANIFEST}:
                 yield folder
-                return
+                if not nested:
+                    return
             for name in sorted(names - {".git", ".venv", "node_modules"}):
                 yield from walk(folder / name, depth + 1)
 
@@ -41,8 +45,8 @@ def host_roots(project: Path | None, host: str | None = None) -> list[Path]:
     return list(dict.fromkeys(root for name in names for root in wiring.get(name).skill_folders(project)))
 
 
-def default_folders(project: Path, host: str | None = None) -> list[Path]:
-    return skill_folders([*host_roots(project, host), *host_roots(None, host)])
+def default_roots(project: Path, host: str | None = None) -> list[Path]:
+    return [*host_roots(project, host), *host_roots(None, host)]
 
 
 def runnable_folders(project: Path) -> list[Path]:
@@ -72,6 +76,7 @@ def discover(
     project: Path | None = None,
     models: bool = True,
     warn: Callable[[str], None] = lambda _: None,
+    meter: Meter = no_meter,
 ) -> Registry:
     """The skills under `dirs`, or else the project's, the user's and the plugins'.
 
@@ -82,8 +87,8 @@ def discover(
     def complain(problem: str) -> None:
         warn(f"left out: {problem}")
 
-    skills = read_all(skill_folders(dirs) if dirs else default_folders(project), project, complain)
+    skills = read_all(skill_folders(dirs or default_roots(project)), project, complain)
     if not dirs:
         skills += plugin_skills(complain)
     usable = sift(skills, lambda skill, problem: complain(f"{skill.folder or skill.name}: {problem}"))
-    return Registry(usable, models=models, warn=warn)
+    return Registry(usable, models=models, warn=warn, meter=meter)

@@ -1,15 +1,17 @@
 """Measuring a library: each skill, whole tasks, and what got worse since a baseline."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 
+from agent_jev_hooks.judge.parts import plain_name
+from agent_jev_hooks.judge.records import read_records
 from agent_jev_hooks.skills.definition import Json, SkillError
 from agent_jev_hooks.skills.plans import NeedsReview, Plan, Planner, Status, Step
-from agent_jev_hooks.skills.reading import blaming, read_as, read_text
-from agent_jev_hooks.skills.registry import Registry
+from agent_jev_hooks.skills.reading import blaming, read_as
+from agent_jev_hooks.skills.registry import Meter, Registry
 from agent_jev_hooks.skills.running import Caller, ask, run
 from agent_jev_hooks.state import files
 
@@ -65,12 +67,16 @@ class Evaluation(msgspec.Struct):
 
 
 def read_cases(path: Path) -> list[Case]:
-    """JSON Lines."""
+    """JSON Lines, a JSON array or a table, in which an empty cell says nothing."""
     cases = []
-    for number, line in enumerate(read_text(path).removeprefix("\ufeff").split("\n"), 1):
-        if line.strip():
-            with blaming(f"{path}, line {number}"):
-                cases.append(msgspec.json.decode(line, type=Case))
+    for number, value, fault in read_records(str(path), columns=Case.__struct_fields__):
+        with blaming(f"{path}, case {number}"):
+            if fault:
+                raise ValueError(fault)
+            fields = msgspec.convert(value, Json)
+            cases.append(msgspec.convert({plain_name(key): item for key, item in fields.items() if item != ""}, Case))
+    if not cases:
+        raise SkillError(f"{path}: it has no cases")
     return cases
 
 
@@ -79,18 +85,19 @@ def example_cases(registry: Registry) -> list[Case]:
         return [Case(e.request, skill=s.name, parameters=e.parameters) for s in registry for e in s.examples]
 
 
-def evaluate(
-    cases: Iterable[Case], caller: Caller, planner: Planner | None = None, execute: bool = False
-) -> Evaluation:
+def evaluate(cases: Sequence[Case], caller: Caller, planner: Planner | None, execute: bool, meter: Meter) -> Evaluation:
     """No skill runs without `execute`, so then neither results nor tasks are checked."""
-    checks: list[Check] = []
-    for case in cases:
-        if case.skill:
-            checks += _check_skill(case, caller, planner, execute)
-        elif execute:
-            checks.append(_check_task(case, caller, planner))
     index = caller.registry.index
-    return Evaluation(VERSION, "models" if index.spaces() else "words", checks, index.overlaps())
+    overlaps = index.overlaps()
+    checks: list[Check] = []
+    with meter("Checking") as update:
+        for done, case in enumerate(cases, 1):
+            if case.skill:
+                checks += _check_skill(case, caller, planner, execute)
+            elif execute:
+                checks.append(_check_task(case, caller, planner))
+            update(done, len(cases))
+    return Evaluation(VERSION, "models" if index.spaces() else "words", checks, overlaps)
 
 
 def _check_skill(case: Case, caller: Caller, planner: Planner | None, execute: bool) -> Iterator[Check]:

@@ -10,7 +10,7 @@ import msgspec
 
 from agent_jev_hooks.skills.definition import Json, Skill, SkillError
 from agent_jev_hooks.skills.folders import Document, read_document, read_skills
-from agent_jev_hooks.skills.registry import Registry, sift
+from agent_jev_hooks.skills.registry import Meter, Registry, no_meter, sift
 from agent_jev_hooks.skills.text import has_boundary
 
 KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
@@ -27,10 +27,11 @@ CLIPPED_WORDS = frozenset({
 COMMON_ACRONYMS = frozenset({
     "AI", "API", "ASCII", "AWS", "CD", "CI", "CLI", "CPU", "CSS", "CSV", "DNS", "DOCX", "EU", "GIF", "GPU", "HTML",
     "HTTP", "HTTPS", "ID", "IDE", "IP", "ISO", "JPEG", "JPG", "JS", "JSON", "LLM", "MCP", "OK", "OS", "PDF", "PNG",
-    "PPTX", "PR", "REST", "SDK", "SEO", "SQL", "SSH", "SVG", "TLS", "TOML", "TSV", "UI", "UK", "URL", "US", "USD",
-    "UTC", "UTF", "UX", "XLSX", "XML", "YAML",
+    "PHP", "PPTX", "PR", "REST", "SDK", "SEO", "SQL", "SSH", "SVG", "TLS", "TOML", "TSV", "UI", "UK", "URL", "US",
+    "USD", "UTC", "UTF", "UX", "XLSX", "XML", "YAML",
     # Capitals for emphasis.
     "ALL", "AND", "ANY", "DO", "FOR", "IF", "MUST", "NEVER", "NO", "NOT", "ONLY", "OR", "SKIP", "THIS", "USE", "WHEN",
+    "AFTER", "FIRST", "READ", "SKILL", "TO",
 })
 # fmt: on
 _ACRONYM = re.compile(r"(?<![\w.(（/-])[A-Z]{2,5}(?!\w|\.\w|-\d| ?[(（])", re.ASCII)
@@ -46,7 +47,9 @@ class Finding(msgspec.Struct, frozen=True):
     message: str
 
 
-def lint(folders: Sequence[Path], others: Sequence[Skill] = (), *, models: bool = True) -> list[Finding]:
+def lint(
+    folders: Sequence[Path], others: Sequence[Skill] = (), *, models: bool = True, meter: Meter = no_meter
+) -> list[Finding]:
     """Check the skills in `folders`, and `others` that have none, each alone and all together."""
     findings: list[Finding] = []
     skills: list[Skill] = []
@@ -72,7 +75,7 @@ def lint(folders: Sequence[Path], others: Sequence[Skill] = (), *, models: bool 
         note(skill, *((level, rule, prefix + message) for level, rule, message in remarks))
 
     usable = sift(skills, lambda skill, problem: note(skill, ("error", "registry", problem)))
-    registry = Registry(usable, models=models)
+    registry = Registry(usable, models=models, meter=meter)
     if len(registry) > 1:
         registry.index.download = False
         for one, other in registry.index.overlaps():

@@ -150,9 +150,10 @@ def import_planner(target: str) -> Planner:
     """The callable that `package.module:name` or `path/file.py:name` names."""
     source, _, name = target.rpartition(":")
     if not source:
-        raise SkillError(f"{target} is neither a URL nor MODULE:NAME. A plan file goes after --plan.")
+        raise SkillError(f"{target} is not a URL, FILE.py:NAME or MODULE:NAME. A plan file goes after --plan.")
     try:
         planner: Planner = runpy.run_path(source)[name] if source.endswith(".py") else pkgutil.resolve_name(target)
     except Exception as error:
-        raise SkillError(f"cannot load the planner {target}: {error!r}") from None
+        cause = f"{source} defines no {name}" if isinstance(error, KeyError) and error.args == (name,) else repr(error)
+        raise SkillError(f"cannot load the planner {target}: {cause}") from None
     return planner

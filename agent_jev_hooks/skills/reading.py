@@ -1,5 +1,6 @@
 """Reading the files that users write."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,10 +27,9 @@ def read_as(path: Path, kind: type[T]) -> T:
     """A TOML file, or under any other suffix a JSON file."""
     text = read_text(path).removeprefix("\ufeff")
     with blaming(path):
-        if path.suffix.lower() != ".toml":
-            return msgspec.json.decode(text, type=kind)
         # By way of JSON, since skills take JSON, which has no dates.
-        return msgspec.json.decode(msgspec.json.encode(msgspec.toml.decode(text)), type=kind)
+        value = msgspec.toml.decode(text) if path.suffix.lower() == ".toml" else json.loads(text)
+        return msgspec.json.decode(msgspec.json.encode(value), type=kind)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +12,13 @@ from agent_jev_hooks.skills.definition import Skill, SkillError
 
 if TYPE_CHECKING:
     from agent_jev_hooks.skills.search import Index
+
+Meter = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
+"""Given a label, shows progress through the `update(done, total)` that it yields."""
+
+
+def no_meter(_: str) -> AbstractContextManager[Callable[[int, int], None]]:
+    return nullcontext(lambda done, total: None)
 
 
 class Match(NamedTuple):
@@ -22,11 +30,17 @@ class Registry:
     """With `models`, `find` uses the embedded models if the `local` extra is there, and fetches them on first use."""
 
     def __init__(
-        self, skills: Iterable[Skill] = (), *, models: bool = True, warn: Callable[[str], None] = lambda _: None
+        self,
+        skills: Iterable[Skill] = (),
+        *,
+        models: bool = True,
+        warn: Callable[[str], None] = lambda _: None,
+        meter: Meter = no_meter,
     ) -> None:
         self._skills: dict[str, Skill] = {}
         self._models = models
         self._warn = warn
+        self._meter = meter
         self.register(*skills)
 
     def register(self, *skills: Skill) -> None:
@@ -54,7 +68,7 @@ class Registry:
     def index(self) -> "Index":
         from agent_jev_hooks.skills.search import Index
 
-        return Index(list(self), models=self._models, warn=self._warn)
+        return Index(list(self), models=self._models, warn=self._warn, meter=self._meter)
 
     def _change(self, skills: Iterable[Skill]) -> None:
         self._skills = {skill.name: skill for skill in skills}

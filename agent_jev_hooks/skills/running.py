@@ -25,10 +25,16 @@ Veto = Callable[[Skill, Json], str | None]
 
 
 def run(
-    request: str, registry: Registry, planner: Planner | Plan, agent: Agent | None = None, veto: Veto | None = None
+    request: str,
+    registry: Registry,
+    planner: Planner | Plan,
+    agent: Agent | None = None,
+    veto: Veto | None = None,
+    *,
+    on_call: Callable[[Call], None] = lambda _: None,
 ) -> Run:
     """However it ends, the `Run` holds every call made. A `Plan` is carried out once; a planner hears of failures."""
-    caller = Caller(registry, agent or Agent(), veto)
+    caller = Caller(registry, agent or Agent(), veto, on_call)
     record = Run(request)
     try:
         record.status, record.reply = _pursue(record, caller, planner)
@@ -76,6 +82,7 @@ def _follow(plan: Plan, record: Run, caller: "Caller") -> tuple[Status, str] | N
             limit = f"Stopped at the limit of {MAX_CALLS_OF_ONE} calls of {step.skill}."
             return "limit", f"{limit} {_last_failure(record)}".strip()
         calls.append(caller.call(step, {c.id: c.result.data for c in calls if c.result and c.status == "ok"}))
+        caller.on_call(calls[-1])
         if calls[-1].status == "forbidden":
             return "forbidden", calls[-1].message
         if calls[-1].status != "ok":
@@ -104,6 +111,7 @@ class Caller:
     registry: Registry
     agent: Agent
     veto: Veto | None = None
+    on_call: Callable[[Call], None] = lambda _: None
 
     def narrow(self, request: str) -> Progress:
         """The runnable skills within the agent's reach that fit best, and those that they depend on."""

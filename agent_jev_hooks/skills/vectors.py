@@ -1,20 +1,17 @@
 """Skills as one model sees them: a vector for each token, kept on disk so that a search starts quickly."""
 
 import hashlib
-import math
-import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from agent_jev_hooks import paths
 from agent_jev_hooks.judge.embedded import embedder, store
+from agent_jev_hooks.skills.lexicon import Floats
+from agent_jev_hooks.skills.registry import Meter
 from agent_jev_hooks.state import files
-
-Floats = NDArray[np.float32]
 
 REQUEST_TOKENS = 64
 """A model's time grows with the request. BM25 reads on beyond this."""
@@ -23,28 +20,39 @@ SPARE_FILES = 2000
 
 
 class Space:
-    """Raises `TimeoutError` at `deadline`, a `time.monotonic()`; what was embedded by then stays in the cache."""
+    """Each passage is cached as soon as it is embedded, so work that is cut short is not lost."""
 
-    def __init__(self, model: str, passages: Sequence[str], deadline: float = math.inf) -> None:
-        self.name = model
+    def __init__(self, model: str, passages: Sequence[str], meter: Meter) -> None:
         self._model = embedder.load(model)
         self._width = self._model.tokens("").shape[1]
         self._passages = passages
         self._folder = paths.cache_dir() / "skill-vectors-1" / store.PINNED[model].revision
         self._files = [self._folder / hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in passages]
         self._tokens = lru_cache(maxsize=256)(self._read_tokens)
-        means, grown = [], False
-        for index in range(len(passages)):
-            rows = self._read(index, 1)
-            if rows is None:
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                rows, grown = self._embed(index), True
-            means.append(rows[0].copy())
-        self.means: Floats = np.stack(means)
+        self.means: Floats = np.zeros((len(passages), self._width), np.float32)
         """A row of unit length for each passage."""
-        if grown:
+        missing = []
+        for index in range(len(passages)):
+            if (rows := self._read(index, 1)) is None:
+                missing.append(index)
+            else:
+                self.means[index] = rows[0]
+        if missing:
+            with meter(f"Indexing skills with {model.rpartition('/')[2]}") as update:
+                for done, index in enumerate(missing, 1):
+                    self.means[index] = self._embed(index)[0]
+                    update(done, len(missing))
             self._prune()
+
+    @cached_property
+    def breadth(self) -> Floats:
+        """How much nearer than average each skill is to the rest. A broad skill serves more requests than a niche one.
+
+        A small library says little about that, so there the figure shrinks towards zero.
+        """
+        nearness: Floats = self.means @ self.means.sum(axis=0) / (len(self.means) + 100)
+        nearness -= nearness.mean()
+        return nearness
 
     def encode(self, request: str) -> Floats:
         return self._model.tokens(request, REQUEST_TOKENS)

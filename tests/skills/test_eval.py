@@ -73,5 +73,14 @@ def test_an_incomparable_baseline_is_refused(skills, change, said):
     assert (result.exit_code, said in result.stderr) == (1, True)
 
 
-def test_a_bad_case_is_named_by_its_line(skills):
-    assert "cases.jsonl, line 3" in skills("eval", write_cases({"request": "a", "skill": "lights"}, {"skil": 1})).stderr
+def test_cases_may_come_from_a_spreadsheet(skills):
+    Path("cases.csv").write_text(
+        "\ufeffOur cases\r\nRequest;Skill;Reply\r\nDim it, please;lights;\r\nDim;ligths;\r\n", "utf-8"
+    )
+    result = skills("eval", "cases.csv")
+    assert result.json["totals"]["chosen"] == {"passed": 2, "of": 3}
+    assert "did you mean `lights`" in result.stderr
+
+
+def test_a_bad_case_is_named_by_its_place(skills):
+    assert "cases.jsonl, case 2" in skills("eval", write_cases({"request": "a", "skill": "lights"}, {"skil": 1})).stderr

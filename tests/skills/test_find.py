@@ -1,14 +1,13 @@
 """Finding skills, on the command line and from the gate. The real models are measured by benchmarks/skills.py."""
 
 import json
-import subprocess
-import sys
 import zlib
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wired import Wired
 
 from agent_jev_hooks import paths
 from agent_jev_hooks.judge import Misconfigured
@@ -84,6 +83,7 @@ def test_five_at_most_and_a_domain_narrows(write_skill, skills):
         write_skill(f"job-{number}", toml=f'domain = "d{number}"')
     assert [list(match) for match in skills("find", "job").json] == [["name", "score"]] * 5
     assert [match["name"] for match in skills("find", "job", "--domain", "d6").json] == ["job-6"]
+    assert "unknown domain" in skills("find", "job", "--domain", "d9").stderr
 
 
 @given(st.lists(st.text(), max_size=4), st.text())
@@ -113,6 +113,19 @@ def test_chinese_takes_the_multilingual_model(model):
     assert model.loaded == [embedder.MULTILINGUAL]
 
 
+def test_a_chinese_skill_leaves_the_english_ones_to_the_english_models(model, monkeypatch):
+    class Ignorant:
+        def tokens(self, text, max_tokens=256):
+            return model.tokens(text.replace("umbrella", "merges splits").replace("退款", " refund"))
+
+    monkeypatch.setattr(embedder, "load", lambda name: Ignorant() if name == embedder.MULTILINGUAL else model)
+    registry = Registry([*ENGLISH, Skill("tuikuan", "退款")])
+    matches = registry.find("umbrella")
+    assert (matches[0].name, len({match.name for match in matches})) == ("weather", 4)
+    assert [match.score for match in matches] == sorted((match.score for match in matches), reverse=True)
+    assert registry.find("refund")[0].name == "tuikuan"
+
+
 def test_a_failed_download_leaves_bm25(model, monkeypatch, library, skills):
     def offline(name):
         raise Misconfigured("no network")
@@ -131,14 +144,23 @@ def test_the_gate_names_a_clear_fit_once_and_only_when_on(agent, library, model)
     agent.configure(ON)
     assert "`pdf`" in agent.prompt(PDF_PROMPT).advice
     assert not agent.prompt(PDF_PROMPT)
-    assert model.loaded == []  # None was downloaded, so none is asked for.
+    assert model.loaded == []
 
 
 @pytest.mark.parametrize(
     ("prompt", "under", "front"),
     [
         pytest.param("Rename the tables module", ".claude/skills", "", id="one-shared-word"),
-        pytest.param(f"/pdf {PDF_PROMPT}", ".claude/skills", "", id="already-named"),
+        pytest.param("Merge the documents", ".claude/skills", "", id="two-shared-words"),
+        pytest.param(
+            "Split the billing service in two, merge the old migrations and index the tables for our nightly export",
+            ".claude/skills",
+            "",
+            id="words-met-by-chance",
+        ),
+        pytest.param(f"/review {PDF_PROMPT}", ".claude/skills", "", id="a-slash-command"),
+        pytest.param(f"Use the pdf skill. {PDF_PROMPT}", ".claude/skills", "", id="already-named"),
+        pytest.param(PDF_PROMPT, ".claude/skills/group", "", id="too-deep-for-the-host"),
         pytest.param(PDF_PROMPT, ".gemini/skills", "", id="another-hosts"),
         pytest.param(PDF_PROMPT, ".claude/skills", "disable-model-invocation: true\n", id="for-users-only"),
     ],
@@ -149,6 +171,18 @@ def test_the_gate_is_otherwise_silent(agent, library, prompt, under, front):
     assert not agent.prompt(prompt)
 
 
-def test_loading_the_gate_imports_none_of_the_skill_layer():
-    code = "import sys, agent_jev_gates.skill_hint; print([m for m in sys.modules if '.skills' in m or m == 'yaml'])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+def test_the_gate_is_silent_between_two_that_fit(agent, library, write_skill):
+    library(agent.project / ".claude/skills")
+    write_skill("papers", LIBRARY["pdf"], under=agent.project / ".claude/skills")
+    agent.configure(ON)
+    assert not agent.prompt(PDF_PROMPT)
+
+
+def test_a_hook_loads_none_of_the_skill_layer_while_the_gate_is_off(home, library):
+    wired = Wired(home, resident=False)
+    library(wired.project / ".claude/skills")
+    wired.add_gate(
+        "@gate\ndef on_prompt(event):\n    time.sleep(0.3)\n"
+        "    return Advise(f\"loaded={sorted({'agent_jev_hooks.skills', 'yaml', 'numpy'} & set(sys.modules))}\")"
+    )
+    assert "loaded=[]" in str(wired.send(wired.payload("UserPromptSubmit", prompt=PDF_PROMPT)))

@@ -102,8 +102,10 @@ def test_an_untyped_parameter_is_refused():
 def test_plugins_offer_skills_and_a_broken_one_costs_only_its_own(project, monkeypatch, skills):
     (project / "team-1.dist-info").mkdir()
     (project / "team-1.dist-info/METADATA").write_text("Name: team\nVersion: 1")
-    (project / "team-1.dist-info/entry_points.txt").write_text("[agent_jev_skills]\nteam = team_skills\nbad = no_such")
-    (project / "team_skills.py").write_text(
+    (project / "team-1.dist-info/entry_points.txt").write_text(
+        "[agent_jev_skills]\nteam = greeting_skills\nbad = no_such"
+    )
+    (project / "greeting_skills.py").write_text(
         "from agent_jev_hooks.skills import Skill, hookimpl\n"
         "@hookimpl\ndef agent_jev_skills():\n    yield Skill('greet', 'Greets.')"
     )

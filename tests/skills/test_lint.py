@@ -111,6 +111,20 @@ def test_overlap_names_the_pair_but_spares_variants(write_skill, skills):
     assert "minutes and notes describe nearly the same job" in skills("lint").stdout
 
 
+@pytest.mark.parametrize("under", ["lib/outer", "lib/a/b/c/d/e/f/g"])
+def test_no_skill_is_too_far_down(write_skill, skills, under):
+    write_skill("outer")
+    write_skill("Inner", BOUNDED, under=under)
+    assert rules(skills("lint"), "error") == {"name"}
+
+
+def test_overlaps_are_found_across_a_large_library(write_skill, skills):
+    for number in range(300):
+        write_skill(f"s{number:03}", f"word{number % 298} other{number % 298}")
+    pairs = [finding["message"][:13] for finding in skills("lint").json if finding["rule"] == "overlap"]
+    assert pairs == ["s000 and s298", "s001 and s299"]
+
+
 def test_a_folder_with_no_skill_is_an_error(project, skills):
     (project / "lib").mkdir()
     assert skills("lint").exit_code == 1

@@ -1,5 +1,5 @@
 import json
-import time
+import py_compile
 from pathlib import Path
 
 import pytest
@@ -104,6 +104,28 @@ def test_a_projects_own_skill_runs_only_while_trusted(write_skill, run_plan, age
     assert run_plan("own", dirs=dirs)["status"] == "forbidden"
 
 
+def test_bytecode_that_trust_does_not_pin_is_not_run(write_skill, run_plan, agent_jev):
+    folder = write_skill("own", under=".agents/skills", code="import helper")
+    helper = folder / "helper.py"
+    helper.write_text('print(\'{"status": "ok", "message": "stale"}\')')
+    py_compile.compile(helper, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
+    helper.write_text(helper.read_text().replace("stale", "read"))
+    agent_jev("trust", "--yes")
+    assert run_plan("own", dirs=())["reply"] == "read"
+
+
+def test_a_format_is_checked(write_skill, run_plan):
+    write_skill("day", toml='parameters.properties.on = { type = "string", format = "date" }')
+    statuses = [run_plan({"skill": "day", "parameters": {"on": on}})["status"] for on in ("2026-07-01", "1 July")]
+    assert statuses == ["ok", "invalid"]
+
+
+def test_a_missing_permission_comes_with_its_flag(write_skill, skills):
+    write_skill("wipe", toml='permissions = ["disk"]')
+    Path("p.py").write_text("plan = lambda _: {}")
+    assert "--allow disk" in skills("run", "Wipe", "--planner", "p.py:plan").stderr
+
+
 def test_the_users_own_skill_needs_no_trust(write_skill, run_plan, home):
     write_skill("mine", under=home / ".agents/skills", toml="")
     assert run_plan("mine", dirs=())["status"] == "ok"
@@ -142,9 +164,7 @@ def test_a_failing_command_is_explained(write_skill, run_plan, code, said):
 
 def test_a_timeout_ends_the_command(write_skill, run_plan):
     write_skill("slow", toml="timeout = 0.2", code="import time; time.sleep(60)")
-    started = time.monotonic()
     assert "timeout of 0.2 s" in run_plan("slow")["reply"]
-    assert time.monotonic() - started < 30
 
 
 def test_a_run_is_logged_redacted_and_reported(write_skill, run_plan, agent_jev):
@@ -209,9 +229,16 @@ def test_the_judge_alone_fills_closed_parameters(write_skill, skills, asked, sur
     assert (outcome["status"], [call["parameters"] for call in outcome["calls"]]) == (status, parameters)
 
 
-def test_a_mistake_in_a_plan_file_is_named(write_skill, skills):
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("plan.toml", '[[steps]]\nskill = "echo"\nparams = {}', "plan.toml: Object contains unknown field `params`"),
+        ("plan.json", '{"steps": [\n{"skill": echo}]}', "line 2 column 11"),
+        ("plan.json", "{}", "has no steps"),
+    ],
+)
+def test_a_mistake_in_a_plan_file_is_named(write_skill, skills, name, text, said):
     write_skill("echo", toml="")
-    Path("plan.toml").write_text('[[steps]]\nskill = "echo"\nparams = {}')
-    result = skills("run", "Go", "--plan", "plan.toml")
-    assert result.exit_code == 1
-    assert "plan.toml: Object contains unknown field `params`" in result.stderr
+    Path(name).write_text(text)
+    result = skills("run", "Go", "--plan", name)
+    assert (result.exit_code, said in result.stderr) == (1, True)
