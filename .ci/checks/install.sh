@@ -187,6 +187,10 @@ windows() {
     debian_packages wine wine64 locales
     uv_and_pipx
     conda_tool python-windows --platform win-64 python=3.12
+    conda_tool powershell-windows --platform win-64 powershell
+    rm -f "$tools/python-windows/DLLs/_wmi.pyd" # With it, pip calls a function that Wine 8 lacks.
+    # The launcher calls Windows PowerShell, which Wine lacks.
+    cp "$tools/powershell-windows/powershell/"{pwsh,powershell}.exe
     echo setuptools pytest | tr ' ' '\n' | "$work/tools/bin/uv" pip compile --quiet "$repo/pyproject.toml" - \
         --python-platform windows --python-version 3.12 --only-binary :all: >"$work/windows.txt"
     python -m pip download -qq --platform win_amd64 --python-version 3.12 --no-deps -r "$work/windows.txt" \
@@ -196,7 +200,8 @@ windows() {
     for locale in zh_CN en_US; do # Wine takes the code page from the locale: GBK, then cp1252.
         localedef -i $locale -f UTF-8 "$work/$locale.UTF-8"
         timeout 1200 "${wine[@]}" LOCPATH="$work" LANG=$locale.UTF-8 wine "$tools/python-windows/python.exe" -B \
-            "$here/windows.py" "$repo" "$work/windows-wheels" </dev/null 2>&1 | cat || status=1
+            "$here/windows.py" "$repo" "$work/windows-wheels" "$tools/powershell-windows/powershell" \
+            </dev/null 2>&1 | cat || status=1
     done
     "${wine[@]}" wineserver -k || true
     return $status
