@@ -6,12 +6,14 @@ The transcripts are copied under new ids and times until they fill the size, so 
 """
 
 import json
+import mmap
 import os
 import random
 import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from datetime import date, timedelta
 from itertools import count
 from pathlib import Path
@@ -28,15 +30,26 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.json*"):
 """
 
 
+def resident_megabytes(pid):
+    """Of a process and its children, on Linux. A page that they share counts for each."""
+    with suppress(OSError):
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        return pages * mmap.PAGESIZE / 10**6 + sum(map(resident_megabytes, children))
+    return 0
+
+
 def measure(argv, home):
-    """Wall seconds, CPU seconds and peak megabytes."""
+    """Wall seconds, CPU seconds and peak megabytes, child processes included."""
     env = {"HOME": str(home), "XDG_STATE_HOME": str(home), "PATH": os.environ["PATH"]}
-    started = time.perf_counter()
+    started, before, peak = time.perf_counter(), os.times(), 0
     child = subprocess.Popen(argv, env=env, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    while child.poll() is None:
+        peak = max(peak, resident_megabytes(child.pid))
+        time.sleep(0.01)
+    if child.returncode:
         sys.exit(f"{argv} failed")
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4]), peak
 
 
 def compare(title, commands, folder, home, runs):

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from agent_jev_hooks.cli._report import check_format, shared_options
 from agent_jev_hooks.display import plain
 from agent_jev_hooks.errors import UserError
-from agent_jev_hooks.reports.options import check_format, shared_options
 
 if TYPE_CHECKING:
     from agent_jev_hooks.hosts.history import Transcript
@@ -22,22 +22,20 @@ PROGRESS_STEP = 2**20
 def command(since: str, project: str, host: str | None, paths: tuple[Path, ...], **form: Any) -> None:
     """Replay past transcripts through the gates.
 
-    PATHS are transcripts, or folders to search. With none, it finds your own. Nothing is stored or sent anywhere.
+    PATHS are transcripts, or folders to search. With none, it finds your own.
+    It calls no judge and leaves the live counts alone.
     """
     check_format(form)
 
     from agent_jev_hooks.hosts.history import HOSTS
-    from agent_jev_hooks.reports.audit import audit, sessions_in, size_of
+    from agent_jev_hooks.reports.audit import audit, sessions_in
     from agent_jev_hooks.reports.filters import Filter
     from agent_jev_hooks.reports.output import Format, emit
 
     only = Filter.parse(since, project, host)
     transcripts, skipped = _transcripts(paths)
     sessions = sessions_in(transcripts, only)
-    size = size_of(sessions)
-    with click.progressbar(
-        length=size, label="Replaying", file=sys.stderr, hidden=not sys.stderr.isatty(), update_min_steps=PROGRESS_STEP
-    ) as bar:
+    with _bar(length=sum(it.size for it in sessions), label="Replaying", update_min_steps=PROGRESS_STEP) as bar:
         report, problems = audit(sessions, only.since, bar.update)
     report.skipped_files = skipped
     for problem in problems:
@@ -49,12 +47,17 @@ def command(since: str, project: str, host: str | None, paths: tuple[Path, ...],
     emit(report, Format(**form), only.describe(), if_empty)
 
 
+def _bar(**options: Any) -> Any:
+    return click.progressbar(file=sys.stderr, hidden=not sys.stderr.isatty(), **options)
+
+
 def _transcripts(paths: tuple[Path, ...]) -> tuple[list["Transcript"], int]:
     """Those in `paths`, or else the user's own, and the number of files that held none."""
     from agent_jev_hooks.hosts import history
 
     files = [file for path in paths for file in (history.files_under(path) if path.is_dir() else [path])]
-    found = {file: history.transcripts_in(file) for file in (files if paths else history.found_files())}
+    with _bar(iterable=files if paths else history.found_files(), label="Looking  ") as listed:
+        found = {file: history.transcripts_in(file) for file in listed}
     problem = f"no transcript of {', '.join(history.HOSTS)}"
     if paths and not any(found.values()):
         raise UserError(f"There is {problem} in {', '.join(map(str, paths))}.")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from agent_jev_hooks.reports.options import at_most_one, check_format, shared_options
+from agent_jev_hooks.cli._report import at_most_one, check_format, shared_options
+from agent_jev_hooks.display import plain
 
 if TYPE_CHECKING:
     from agent_jev_hooks.reports.filters import Filter
@@ -25,7 +26,10 @@ START = (
 def command(
     since: str, project: str, host: str | None, session: str | None, merge: bool, files: tuple[Path, ...], **form: Any
 ) -> None:
-    """Show what fails, how often, and what the gates did."""
+    """Show what fails, how often, and what the gates did.
+
+    Counts start when the hooks are installed. For the time before that, use `agent-jev audit`.
+    """
     check_format(form)
     if merge != bool(files):
         raise click.UsageError("To combine counts files, give both: --merge FILE...")
@@ -47,16 +51,17 @@ def command(
     gc.disable()  # Many small rows and no cycles: collecting would only cost time.
     click.get_current_context().call_on_close(gc.enable)
     if merge:
-        report = merged(files)
+        report, warnings = merged(files)
     else:
         counts, activity, warnings = store.read(state_dir())
-        for warning in warnings:
-            click.echo(warning, err=True)
         report = Report(machine=counts.machine, scheme=counts.scheme, folded=counts.folded, failures=counts.failures)
         report.summarise(only.narrow_activity(activity))
+    for warning in warnings:
+        click.echo(plain(warning), err=True)
+    if_empty = START if not report.failures else only.advice(it.project for row in report.failures for it in row.counts)
     only.narrow_failures(report)
     report.sort()
-    emit(report, Format(**form), only.describe(), "Try without the filters." if any(only) else START)
+    emit(report, Format(**form), only.describe(), if_empty)
 
 
 def _timeline(wanted: str, only: "Filter", as_json: bool) -> None:

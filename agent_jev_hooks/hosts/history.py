@@ -15,6 +15,7 @@ from agent_jev_hooks.events import Event, PromptEvent, SessionStartEvent, StopEv
 from agent_jev_hooks.hosts.base import Call, Payload, Result
 from agent_jev_hooks.hosts.common import PENDING, Origin
 from agent_jev_hooks.hosts.transcripts import Meter, records
+from agent_jev_hooks.hosts.values import absolute, string
 
 HOSTS = ("claude-code", "codex", "gemini", "opencode")
 SUFFIXES = (".json", ".jsonl", ".zst", ".db")
@@ -60,6 +61,8 @@ class History:
     """Reads one transcript. A subclass knows one host's records, and words them with the methods here."""
 
     host: ClassVar[str]
+    folder_key: ClassVar[str] = ""
+    """The shell tool's argument that names the folder to run in."""
 
     @classmethod
     def find(cls) -> Iterable[Path]:
@@ -78,8 +81,9 @@ class History:
     def read(self, record: Payload) -> Iterable[Moment]:
         raise NotImplementedError
 
-    def __init__(self, transcript: Transcript, project: Path, env: Mapping[str, str]) -> None:
-        self.transcript, self.project, self.env = transcript, project, env
+    def __init__(self, transcript: Transcript, project: Path, env: Mapping[str, str], before_tool: bool) -> None:
+        """Without `before_tool`, a call has an event only when it ends."""
+        self.transcript, self.project, self.env, self.before_tool = transcript, project, env, before_tool
         self.agent, self.time = transcript.agent, transcript.started
         self.cwd = Path(transcript.folder or project)
         self.running: set[str] = set()
@@ -131,7 +135,8 @@ class History:
     def asked(self, key: str, call_id: str, call: Call | None) -> Moment:
         """With no `call`, it is counted, and is nothing that a hook would hear of."""
         self.carry_on()
-        return Moment(self.time, f"call {key}", [self.event(call_id, call, PENDING)] if call else [], calls=1)
+        events = [self.event(call_id, call, PENDING)] if call and self.before_tool else []
+        return Moment(self.time, f"call {key}", events, calls=1)
 
     def ended(self, key: str, events: Sequence[Event], failed: bool) -> Moment:
         return Moment(self.time, f"result {key}", events, failed=failed)
@@ -140,7 +145,10 @@ class History:
         if result.status == "running":
             self.running.add(call_id)
         raw = {"tool_name": call.host_tool, "tool_input": call.input, "tool_use_id": call_id}
-        return ToolEvent(**self.origin(raw), **call._asdict(), **result._asdict(), call_id=call_id)
+        origin = self.origin(raw)
+        if call.tool == "shell" and (folder := string(call.input.get(self.folder_key))):
+            origin["cwd"] = absolute(folder, self.cwd)
+        return ToolEvent(**origin, **call._asdict(), **result._asdict(), call_id=call_id)
 
 
 def seconds(stamp: Any, default: float = 0.0) -> float:

@@ -39,15 +39,21 @@ class Meter:
 def records(path: Path, meter: Meter) -> Iterator[Payload]:
     """Of a document, first what stands before its `messages`, then each message."""
     try:
-        with _MeteredFile(path, meter) as raw, _text(raw, path.suffix == ".zst") as file:
-            head = file.read(HEAD)
+        with _MeteredFile(path, meter) as raw:
+            data: Any = io.BufferedReader(raw, HEAD)
+            if path.suffix == ".zst":
+                data = io.BufferedReader(zstd.ZstdFile(data), HEAD)
+            encoding = json.detect_encoding(data.peek()[:4])
+            head = data.peek().decode(encoding, errors="replace")
+            file = io.TextIOWrapper(data, encoding, errors="replace", newline="\n")
             start = head.find("{")
             header = _header(head[start:]) if start >= 0 and '"messages"' in head else None
             if header is None:
-                yield from _lines(head, file, meter)
+                yield from _lines(file, meter)
             else:
                 yield header
-                yield from _messages(head[start:], file)
+                file.read(start)  # `opencode export` prints a line first.
+                yield from _messages(file)
     except (OSError, EOFError, ValueError, zstd.ZstdError, ijson.JSONError):
         meter.unreadable += 1
 
@@ -74,23 +80,15 @@ class _MeteredFile(io.FileIO):
         return size
 
 
-def _text(raw: io.FileIO, compressed: bool) -> IO[str]:
-    data: Any = io.BufferedReader(raw, HEAD)
-    if compressed:
-        data = zstd.ZstdFile(data)
-    return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors="replace", newline="\n")
-
-
-def _lines(head: str, file: IO[str], meter: Meter) -> Iterator[Payload]:
-    for source in (io.StringIO(head + file.readline(MAX_LINE)), file):
-        while line := source.readline(MAX_LINE):
-            if len(line) < MAX_LINE:
-                if found := record(line, meter):
-                    yield found
-                continue
-            meter.unreadable += 1
-            while line and not line.endswith("\n"):
-                line = source.readline(MAX_LINE) or file.readline(MAX_LINE)
+def _lines(file: IO[str], meter: Meter) -> Iterator[Payload]:
+    while line := file.readline(MAX_LINE):
+        if len(line) < MAX_LINE:
+            if found := record(line, meter):
+                yield found
+            continue
+        meter.unreadable += 1
+        while line and not line.endswith("\n"):
+            line = file.readline(MAX_LINE)
 
 
 def _header(head: str) -> Payload | None:
@@ -106,11 +104,9 @@ def _header(head: str) -> Payload | None:
     return None
 
 
-def _messages(head: str, file: IO[str]) -> Iterator[Payload]:
-    first = io.StringIO(head + file.readline(HEAD))
-
+def _messages(file: IO[str]) -> Iterator[Payload]:
     def read(size: int) -> bytes:
-        whole_lines = size and (first.read() or file.read(size) + file.readline(HEAD))
+        whole_lines = size and file.read(size) + file.readline(HEAD)
         return _HALF_CHARACTER.sub(r"\\ufffd", whole_lines or "").encode()
 
     for message in ijson.items(SimpleNamespace(read=read), "messages.item", use_float=True):

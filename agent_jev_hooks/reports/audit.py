@@ -2,66 +2,70 @@
 
 import multiprocessing
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor, wait
+import signal
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from agent_jev_hooks.hosts.history import Transcript
 from agent_jev_hooks.paths import project_root
 from agent_jev_hooks.reports.filters import Filter
-from agent_jev_hooks.reports.merge import add_up
-from agent_jev_hooks.reports.model import AuditReport
-from agent_jev_hooks.reports.replay import Replay, Replayed, Session, is_here, latest
+from agent_jev_hooks.reports.model import AuditReport, Example
+from agent_jev_hooks.reports.replay import Played, Replay, Session, is_here
 from agent_jev_hooks.state.counts.activity import Activity
-from agent_jev_hooks.state.counts.records import day_of, project_label
+from agent_jev_hooks.state.counts.failure_counts import MAX_ROWS
+from agent_jev_hooks.state.counts.records import day_of, decode_note, project_label
 
 MAX_PROCESSES = 3
-BYTES_A_PROCESS = 10 * 2**20
-"""Less is not worth starting one for."""
+"""Each takes about 45 MB."""
+BATCH_BYTES = 4 * 2**20
+BATCHES_AHEAD = 12
+EXAMPLES_A_GATE = 3
 UNKNOWN_PROJECT = Path("/unknown")
-TOTALS = ("sessions", "tool_calls", "failed_calls", "duplicate_calls", "unreadable_lines")
-
-_bytes_read: Any = None
-"""In a child process, the counter that all of them share."""
 
 
 def sessions_in(transcripts: Iterable[Transcript], only: Filter) -> list[Session]:
-    """Oldest first, so that a remedy is learned before it is needed."""
+    """Project by project, and oldest first, so that a remedy is learned before it is needed."""
     grouped: dict[tuple[str, str], list[Transcript]] = {}
     for transcript in sorted(transcripts, key=lambda it: (it.started, -it.size, it.path)):
         grouped.setdefault((transcript.host, transcript.session), []).append(transcript)
-    matches, sessions = only.matcher(), []
+    matches = only.matcher()
+    projects: dict[Path, list[Session]] = {}
     for (host, _), group in grouped.items():
         project = _project(min(group, key=lambda it: bool(it.agent)))
         if matches(only.since, project_label(str(project)), host) and _written_since(group, only.since):
-            sessions.append(Session(project, group))
-    return sessions
-
-
-def size_of(sessions: Iterable[Session]) -> int:
-    return sum(transcript.size for session in sessions for transcript in session.transcripts)
+            projects.setdefault(project, []).append(Session(project, group))
+    return [session for sessions in projects.values() for session in sessions]
 
 
 def audit(sessions: Sequence[Session], since: str, progress: Callable[[int], None]) -> tuple[AuditReport, list[str]]:
     """The report, and any mistakes in config and gates. `progress` is told of each further stretch of bytes read."""
-    shares = _shares(sessions)
-    parts = _in_parallel(shares, since, progress) if len(shares) > 1 else []
-    if not parts or _overlap(parts):
-        parts = [Replay(since, progress).run(sessions)]
     report = AuditReport(machine="", failures=[], transcripts=sum(len(it.transcripts) for it in sessions))
-    add_up(report, [part.report for part in parts])
+    activity = Activity()
+    totals: Counter[str] = Counter()
+    problems: dict[str, None] = {}
+    for played in _played(sessions, since, progress):
+        totals += played.totals
+        problems |= dict.fromkeys(played.problems)
+        for note in map(decode_note, played.notes):
+            activity.add(note)
+            report.add(note)
+        if len(report.failures) > 2 * MAX_ROWS:
+            report.tidy()
+        for gate, error in played.faults:
+            if gate not in report.gate_faults:
+                problems[f"The gate {gate} failed: {error}"] = None
+            report.gate_faults[gate] = report.gate_faults.get(gate, 0) + 1
+        report.examples = _latest([*report.examples, *played.examples])
+    for name, total in totals.items():
+        setattr(report, name, total)
     report.tidy()
-    for name in TOTALS:
-        setattr(report, name, sum(getattr(part.report, name) for part in parts))
-    report.gate_faults = dict(sum((Counter(part.report.gate_faults) for part in parts), Counter()))
-    report.examples = latest(example for part in parts for example in part.report.examples)
-    tables = ("verdicts", "timings", "skills")
-    rows: dict[str, Any] = {name: [row for part in parts for row in getattr(part.activity, name)] for name in tables}
-    report.summarise(Activity(**rows))
+    report.summarise(activity)
     report.events = []  # A replay's times say nothing of the hooks'.
-    return report, list(dict.fromkeys(problem for part in parts for problem in part.problems))
+    return report, list(problems)
 
 
 def _project(transcript: Transcript) -> Path:
@@ -74,47 +78,49 @@ def _written_since(transcripts: Iterable[Transcript], day: str) -> bool:
     return not day or any(it.path.suffix == ".db" or day_of(it.path.stat().st_mtime) >= day for it in transcripts)
 
 
-def _shares(sessions: Sequence[Session]) -> list[list[Session]]:
-    """Even shares of whole projects, since what a gate remembers passes between a project's sessions."""
-    sizes: Counter[Path] = Counter()
+def _latest(examples: Iterable[Example]) -> list[Example]:
+    """The last few different things that each gate said."""
+    by_gate: dict[str, dict[str, Example]] = {}
+    for example in sorted(examples, key=lambda it: (it.time, it.message, it.transcript), reverse=True):
+        by_gate.setdefault(example.gate, {}).setdefault(example.message, example)
+    return [example for gate in sorted(by_gate) for example in list(by_gate[gate].values())[:EXAMPLES_A_GATE]]
+
+
+def _played(sessions: Sequence[Session], since: str, progress: Callable[[int], None]) -> Iterator[Played]:
+    """Other processes play ahead. This one plays a session again if they knew too little, so the result is the same."""
+    replay, batches = Replay(since, progress), deque(_batches(sessions))
+    if (processes := min(MAX_PROCESSES, os.cpu_count() or 1, len(batches))) < 2:
+        yield from map(replay.play, sessions)
+        return
+    begun: deque[tuple[list[Session], Future[list[Played]]]] = deque()
+    context = multiprocessing.get_context("spawn")  # A fork would inherit the gates' idle threads as dead ones.
+    with ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_DFL)) as pool:
+        while batches or begun:
+            while batches and len(begun) < BATCHES_AHEAD:
+                batch = batches.popleft()
+                memories = {session.project: dict(replay.memories[session.project]) for session in batch}
+                begun.append((batch, pool.submit(_play_ahead, batch, since, memories)))
+            batch, ahead = begun.popleft()
+            yield from map(replay.play, batch, ahead.result())
+
+
+def _batches(sessions: Iterable[Session]) -> list[list[Session]]:
+    batches: list[list[Session]] = []
+    room = 0
     for session in sessions:
-        sizes[session.project] += size_of([session])
-    loads = [0] * max(1, min(MAX_PROCESSES, os.cpu_count() or 1, len(sizes), sizes.total() // BYTES_A_PROCESS))
-    share_of = {}
-    for project, size in sizes.most_common():
-        share_of[project] = lightest = loads.index(min(loads))
-        loads[lightest] += size
-    return [[session for session in sessions if share_of[session.project] == share] for share in range(len(loads))]
+        if room <= 0:
+            batches.append([])
+            room = BATCH_BYTES
+        batches[-1].append(session)
+        room -= session.size
+    return batches
 
 
-def _overlap(parts: Sequence[Replayed]) -> bool:
-    """Whether two processes played the same moment, as when a session was forked into another project."""
-    seen: set[int] = set()
-    for part in parts:
-        if not seen.isdisjoint(part.keys):
-            return True
-        seen.update(part.keys)
-    return False
+_childs_replay = cache(Replay)
 
 
-def _in_parallel(shares: list[list[Session]], since: str, progress: Callable[[int], None]) -> list[Replayed]:
-    counter, told = multiprocessing.Value("q", 0), 0
-    with ProcessPoolExecutor(len(shares), initializer=_begin, initargs=(counter,)) as pool:
-        futures = [pool.submit(_replay, share, since) for share in shares]
-        while wait(futures, timeout=0.2).not_done:
-            progress((now := counter.value) - told)
-            told = now
-        return [future.result() for future in futures]
-
-
-def _begin(counter: Any) -> None:
-    global _bytes_read
-    _bytes_read = counter
-
-
-def _replay(sessions: list[Session], since: str) -> Replayed:
-    def advance(size: int) -> None:
-        with _bytes_read.get_lock():
-            _bytes_read.value += size
-
-    return Replay(since, advance).run(sessions)
+def _play_ahead(batch: list[Session], since: str, memories: dict[Path, dict[str, Any]]) -> list[Played]:
+    replay = _childs_replay(since)  # It keeps its gates loaded.
+    replay.keys.clear()
+    replay.memories.update(memories)
+    return [replay.play(session) for session in batch]

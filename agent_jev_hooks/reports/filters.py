@@ -2,21 +2,26 @@
 
 import os
 import re
-from collections.abc import Callable
-from datetime import UTC, date, datetime, timedelta
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from agent_jev_hooks.errors import UserError
+from agent_jev_hooks.errors import UserError, unknown
 from agent_jev_hooks.paths import project_root
 from agent_jev_hooks.state.counts.activity import Activity
 from agent_jev_hooks.state.counts.failure_counts import FailureCounts, Folded
-from agent_jev_hooks.state.counts.records import project_label
+from agent_jev_hooks.state.counts.records import day_of, project_label
 
-DAYS_IN = {"h": 1 / 24, "d": 1, "w": 7}
+DAYS_IN = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
+_SPAN = r"(\d{1,4}|last) ?(h(?:ou)?rs?|h|d(?:ays?)?|w(?:eeks?)?|mo(?:nths?)?|y(?:ears?)?)(?: ago)?"
+_DAY_SPELLINGS = ("%Y %m %d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
+"""None in which the day and the month could be mixed up."""
 
 
 def today() -> date:
@@ -25,13 +30,17 @@ def today() -> date:
 
 def first_day(since: str) -> str:
     """The UTC day that `--since` names."""
-    text = {"today": "0d", "yesterday": "1d"}.get(since.strip().lower(), since.strip().lower())
-    if span := re.fullmatch(r"(\d{1,4}) ?(h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?", text):
-        return (datetime.now(UTC) - timedelta(days=int(span[1]) * DAYS_IN[span[2][0]])).date().isoformat()
-    try:
-        return date.fromisoformat(text.replace("/", "-")).isoformat()
-    except ValueError:
-        raise UserError(f"--since {since!r} is not a date like 2026-03-31, a span like 7d or 2w, or today.") from None
+    text = " ".join(since.lower().split())
+    if span := re.fullmatch(_SPAN, {"today": "0d", "yesterday": "1d"}.get(text, text)):
+        days = (1 if span[1] == "last" else int(span[1])) * DAYS_IN[span[2][0]]
+        return day_of(max(time.time() - days * 86400, 0))
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text.upper())
+        return (moment.astimezone(UTC) if moment.tzinfo else moment).date().isoformat()
+    for spelling in _DAY_SPELLINGS:
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"[-/., ]+", " ", text), spelling).date().isoformat()
+    raise UserError(f"--since {since!r} is not a date like 2026-03-31, a span like 12h, 7d, 2w or 3mo, or today.")
 
 
 def project_name(label: str) -> str:
@@ -51,6 +60,14 @@ class Filter(NamedTuple):
 
     def describe(self) -> str:
         return ", ".join(f"{name} {value}" for name, value in self._asdict().items() if value)
+
+    def advice(self, labels: Iterable[str]) -> str:
+        """What to try if nothing is left, given the projects that there were."""
+        if self.project:
+            matches, known = Filter(project=self.project).matcher(), set(labels)
+            if not any(matches("", label, "") for label in known):
+                return f"--project: {unknown('project', self.project, set(map(project_name, known)))}"
+        return "Try without the filters."
 
     def matcher(self) -> Callable[[str, str, str], bool]:
         """A test of a day, a project's label and a host."""

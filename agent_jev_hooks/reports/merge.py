@@ -13,16 +13,17 @@ from agent_jev_hooks.state.counts.failure_counts import FailureCounts, Row
 MAX_BYTES = 256 * 2**20
 
 
-def merge(paths: Sequence[Path]) -> Report:
-    """The same report for any order of the files. Of several copies from one machine, the fullest stands for all."""
-    sources = sorted(_latest_copies(paths), key=lambda source: (-source.scheme, _machines(source)))
+def merge(paths: Sequence[Path]) -> tuple[Report, list[str]]:
+    """The same report for any order of the files, and a word on each that was left out."""
+    latest, notes = _latest_copies(paths)
+    sources = sorted(latest, key=lambda source: (-source.scheme, _machines(source)))
     machines = sorted(machine for source in sources for machine in _machines(source))
     merged = Report(machine="", machines=machines, failures=[], scheme=sources[0].scheme)
-    add_up(merged, sources)
-    return merged
+    _add_up(merged, sources)
+    return merged, notes
 
 
-def add_up(merged: FailureCounts, sources: Sequence[FailureCounts]) -> None:
+def _add_up(merged: FailureCounts, sources: Sequence[FailureCounts]) -> None:
     """Give `merged` the failures of sources that count different events. Their rows are taken, not copied."""
     rows: dict[str, Row] = {}
     combined: dict[str, Row] = {}
@@ -41,10 +42,12 @@ def add_up(merged: FailureCounts, sources: Sequence[FailureCounts]) -> None:
     merged.failures = list(rows.values())
 
 
-def _latest_copies(paths: Sequence[Path]) -> list[Report]:
-    copies: dict[tuple[str, ...], Report] = {}
+def _latest_copies(paths: Sequence[Path]) -> tuple[list[Report], list[str]]:
+    """Of several copies from one machine, the fullest stands for all."""
+    copies: dict[tuple[str, ...], tuple[Report, Path]] = {}
+    notes = []
     homes: dict[str, tuple[Path, tuple[str, ...]]] = {}
-    for path in paths:
+    for path in dict.fromkeys(paths):
         source = _read(path)
         machines = _machines(source)
         for machine in machines:
@@ -54,8 +57,11 @@ def _latest_copies(paths: Sequence[Path]) -> list[Report]:
                     f"{path} and {other} both hold the counts of machine {machine!r}, and one of them is already a "
                     "merge, so they cannot be told apart. Merge the machines' own files."
                 )
-        copies[machines] = max(copies[machines], source, key=_fullness) if machines in copies else source
-    return list(copies.values())
+        if machines in copies:
+            (_, older), (source, path) = sorted([(source, path), copies[machines]], key=lambda it: _fullness(it[0]))
+            notes.append(f"Left out {older}: {path} is from the same machine, and has counted at least as much.")
+        copies[machines] = source, path
+    return [source for source, _ in copies.values()], notes
 
 
 def _read(path: Path) -> Report:

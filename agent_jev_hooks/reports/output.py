@@ -23,7 +23,7 @@ def emit(report: Report, form: Format, scope: str, if_empty: str) -> None:
 
         write(exports.as_json(report) if form.as_json else exports.as_csv(report))
     elif form.html:
-        _write_page(report, scope, form.html)
+        _write_page(report, scope, form.top, form.html)
     elif form.suggest:
         from agent_jev_hooks.reports.suggest import suggestions
 
@@ -42,12 +42,12 @@ def write(data: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
-def _write_page(report: Report, scope: str, path: Path) -> None:
+def _write_page(report: Report, scope: str, top: int, path: Path) -> None:
     if path.suffix.lower() in (".json", ".jsonl") and path.exists():  # As in `--merge --html *.json`.
         raise UserError(f"--html would overwrite {path}. Name the page to write, such as report.html.")
     from agent_jev_hooks.reports.page import render
 
-    page = render(report, scope).encode()
+    page = render(report, scope, top).encode()
     if str(path) == "-":
         write(page)
     else:

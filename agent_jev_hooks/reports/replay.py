@@ -1,14 +1,16 @@
-"""Play past sessions to the gates, in memory, and count what happens."""
+"""Play past sessions to the gates, in memory, and note what happens."""
 
 import heapq
 import os
 import sys
-from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agent_jev_hooks.config import load_config
 from agent_jev_hooks.events import Event, StopEvent
@@ -17,17 +19,12 @@ from agent_jev_hooks.hosts.history import Moment, Transcript, reader
 from agent_jev_hooks.hosts.transcripts import Meter
 from agent_jev_hooks.outcome import Outcome
 from agent_jev_hooks.paths import project_root
-from agent_jev_hooks.reports.model import AuditReport, Example
+from agent_jev_hooks.reports.model import Example
+from agent_jev_hooks.reports.scratch import Scratch
 from agent_jev_hooks.runner import Runner
-from agent_jev_hooks.state.counts.activity import Activity
-from agent_jev_hooks.state.counts.failure_counts import MAX_ROWS
 from agent_jev_hooks.state.counts.journal import encode
 from agent_jev_hooks.state.counts.notes import ROUTINE, note_of
-from agent_jev_hooks.state.counts.records import day_of, decode_note, timestamp
-from agent_jev_hooks.state.sessions import Sessions
-
-EXAMPLES_A_GATE = 3
-OPEN_RUNNERS = 16
+from agent_jev_hooks.state.counts.records import day_of, timestamp
 
 
 class Session(NamedTuple):
@@ -35,104 +32,103 @@ class Session(NamedTuple):
     transcripts: Sequence[Transcript]
     """Its own, its subagents' and any copies of them, oldest first. Of two copies, the fuller comes first."""
 
+    @property
+    def size(self) -> int:
+        return sum(transcript.size for transcript in self.transcripts)
 
-class Replayed(NamedTuple):
-    report: AuditReport
-    activity: Activity
-    problems: list[str]
+
+@dataclass
+class Played:
+    """What came of one session."""
+
+    totals: Counter[str] = field(default_factory=Counter)
+    """By the names of `AuditReport`'s fields."""
+    notes: list[bytes] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+    faults: list[tuple[str, str]] = field(default_factory=list)
+    """Each a gate's name and its error."""
+    problems: list[str] = field(default_factory=list)
     """Mistakes in config and gates. Untold, a gate that never ran would pass for a quiet one."""
-    keys: Sequence[int]
-    """Of the moments that were played."""
+    keys: set[int] = field(default_factory=set)
+    """Of the moments that were new."""
+    recalled: dict[str, Any] = field(default_factory=dict)
+    remembered: dict[str, Any] = field(default_factory=dict)
 
 
 class Replay:
-    def __init__(self, since: str, progress: Callable[[int], None]) -> None:
+    """Plays sessions in order. Only two things pass from one to the next: `keys` and `memories`."""
+
+    def __init__(self, since: str, progress: Callable[[int], None] = lambda size: None) -> None:
         """What came before the day `since` is played but not counted. `progress` is told of the bytes read."""
-        self._since = since
-        self._report = AuditReport(machine="", failures=[])
-        self._activity = Activity()
-        self._problems: dict[str, None] = {}
-        self._meter = Meter(progress)
-        self._seen: set[int] = set()
-        self._sessions = Sessions(None)
-        self._runners: dict[Path, Runner] = {}
+        self.keys: set[int] = set()
+        """Of the moments played so far, which a resumed or forked session repeats."""
+        self.memories: defaultdict[Path, dict[str, Any]] = defaultdict(dict)
+        """What gates remember of each project."""
+        self._since, self._progress = since, progress
+        self._scratch = scratch = Scratch()
+        self._runner = lru_cache(maxsize=2)(lambda project: Runner(load_config(project), scratch, replay=True))
         self._env = dict(os.environ)
 
-    def run(self, sessions: Iterable[Session]) -> Replayed:
-        with redirect_stdout(sys.stderr):  # What a gate prints must not end up in the JSON.
-            for session in sessions:
-                self._play(session)
-        self._report.unreadable_lines = self._meter.unreadable
-        return Replayed(self._report, self._activity, list(self._problems), array("q", self._seen))
+    def play(self, session: Session, ahead: Played | None = None) -> Played:
+        """`ahead` is the same session as played elsewhere. It stands, unless what has happened since bears on it."""
+        memory = self.memories[session.project]
+        if ahead and self.keys.isdisjoint(ahead.keys) and all(memory.get(k) == v for k, v in ahead.recalled.items()):
+            played = ahead
+            self._progress(session.size)
+        else:
+            with redirect_stdout(sys.stderr):  # What a gate prints must not end up in the JSON.
+                played = self._play(session)
+        self.keys |= played.keys
+        memory |= played.remembered
+        return played
 
-    def _play(self, session: Session) -> None:
-        runner = self._runner(session.project)
-        counted = repeating = False
-        for moment, transcript in _interleaved(session.transcripts, lambda it: self._moments(it, session.project)):
+    def _play(self, session: Session) -> Played:
+        # A project that is not on this machine gets the gates of the current one.
+        runner = self._runner(session.project if is_here(session.project) else project_root(Path.cwd()))
+        skipped = (f"Skipped {path}: run `agent-jev trust` in its project." for path in runner.config.untrusted)
+        played = Played(problems=[*runner.registry.problems, *skipped])
+        memory = self._scratch.begin(self.memories[session.project])
+        meter = Meter(self._progress)
+        heard = any(gate.hook == "before_tool" for gate in runner.registry.gates)
+
+        def read(transcript: Transcript) -> Iterator[Moment]:
+            return reader(transcript.host)(transcript, session.project, self._env, heard).moments(meter)
+
+        repeating = False
+        for moment, transcript in _interleaved(session.transcripts, read):
             in_range = not self._since or day_of(moment.time) >= self._since
             key = int(digest(moment.key)[:15], 16)
             # A copy that breaks off in mid-turn seems to end on a stop that the fuller one does not have.
-            if key in self._seen or (repeating and _is_stop(moment)):
-                self._report.duplicate_calls += moment.calls * in_range
-                repeating = True
+            if repeating := key in self.keys or key in played.keys or (repeating and _is_stop(moment)):
+                played.totals["duplicate_calls"] += moment.calls * in_range
                 continue
-            self._seen.add(key)
-            repeating = False
-            if in_range:
-                counted |= not moment.key.startswith("start ")
-                self._report.tool_calls += moment.calls
-                self._report.failed_calls += moment.failed
+            played.keys.add(key)
+            if in_range and not moment.key.startswith("start "):
+                played.totals["sessions"] = 1
+                played.totals["tool_calls"] += moment.calls
+                played.totals["failed_calls"] += moment.failed
             for event in moment.events:
-                if (outcome := self._handle(runner, event)) and in_range:
-                    self._count(outcome, transcript)
-        self._report.sessions += counted
-
-    def _moments(self, transcript: Transcript, project: Path) -> Iterator[Moment]:
-        return reader(transcript.host)(transcript, project, self._env).moments(self._meter)
-
-    def _runner(self, project: Path) -> Runner:
-        """A project that is not on this machine gets the gates of the current one."""
-        if not is_here(project):
-            project = project_root(Path.cwd())
-        if project not in self._runners:
-            if len(self._runners) >= OPEN_RUNNERS:
-                del self._runners[next(iter(self._runners))]
-            runner = self._runners[project] = Runner(load_config(project), self._sessions, replay=True)
-            skipped = (f"Skipped {path}: run `agent-jev trust` in its project." for path in runner.config.untrusted)
-            self._problems |= dict.fromkeys([*runner.registry.problems, *skipped])
-        return self._runners[project]
-
-    def _handle(self, runner: Runner, event: Event) -> Outcome | None:
-        outcome = runner.handle(event)
-        for run in outcome.runs if outcome else ():
-            if run.fault:
-                faults = self._report.gate_faults
-                faults[run.gate] = faults.get(run.gate, 0) + 1
-                if faults[run.gate] == 1:
-                    self._problems[f"The gate {run.gate} failed: {run.fault.strip().splitlines()[-1]}"] = None
-        return None if outcome is None or outcome.again else outcome
-
-    def _count(self, outcome: Outcome, transcript: Transcript) -> None:
-        facts = note_of(outcome)
-        if facts.keys() <= ROUTINE and not isinstance(outcome.event, StopEvent):
-            return
-        note = decode_note(encode(facts))
-        self._activity.add(note)
-        self._report.add(note)
-        if len(self._report.failures) > 2 * MAX_ROWS:
-            self._report.tidy()
-        for said in outcome.said:
-            message, where = (text.encode(errors="replace").decode() for text in (said.text, str(transcript.path)))
-            example = Example(said.gate, timestamp(said.time), where, f"{said.tag}: {message}")
-            self._report.examples = latest([*self._report.examples, example])
+                if (outcome := _handle(runner, event, played)) and in_range:
+                    _note(outcome, transcript, played)
+        played.totals["unreadable_lines"] = meter.unreadable
+        played.recalled, played.remembered = memory.recalled, dict(memory)
+        return played
 
 
-def latest(examples: Iterable[Example]) -> list[Example]:
-    """The last few different things that each gate said."""
-    by_gate: dict[str, dict[str, Example]] = {}
-    for example in sorted(examples, key=lambda it: (it.time, it.message, it.transcript), reverse=True):
-        by_gate.setdefault(example.gate, {}).setdefault(example.message, example)
-    return [example for gate in sorted(by_gate) for example in list(by_gate[gate].values())[:EXAMPLES_A_GATE]]
+def _handle(runner: Runner, event: Event, played: Played) -> Outcome | None:
+    if (outcome := runner.handle(event)) is None:
+        return None
+    played.faults += [(run.gate, run.fault.strip().splitlines()[-1]) for run in outcome.runs if run.fault]
+    return None if outcome.again else outcome
+
+
+def _note(outcome: Outcome, transcript: Transcript, played: Played) -> None:
+    facts = note_of(outcome)
+    if not facts.keys() <= ROUTINE or isinstance(outcome.event, StopEvent):
+        played.notes.append(encode(facts))
+    for said in outcome.said:
+        message, where = (text.encode(errors="replace").decode() for text in (said.text, str(transcript.path)))
+        played.examples.append(Example(said.gate, timestamp(said.time), where, f"{said.tag}: {message}"))
 
 
 def _is_stop(moment: Moment) -> bool:

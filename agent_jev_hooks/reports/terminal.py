@@ -3,12 +3,11 @@
 import sys
 from collections.abc import Iterable, Sequence
 
-from rich import box
+from msgspec.structs import astuple
 from rich.console import Console
-from rich.table import Column, Table
 from rich.text import Text
 
-from agent_jev_hooks.display import counted, plain
+from agent_jev_hooks.display import counted, plain, print_table
 from agent_jev_hooks.reports import wording
 from agent_jev_hooks.reports.filters import today
 from agent_jev_hooks.reports.model import NEXT, AuditReport, Report
@@ -16,14 +15,22 @@ from agent_jev_hooks.state.counts.failure_counts import Row
 
 BARS = "·▁▂▃▄▅▆▇█"
 SHOWN_PROJECTS = 3
-PIPED_WIDTH = 240
 TREND_STYLES = {"rising": "red", "new": "yellow", "falling": "green"}
 
 
 def console() -> Console:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")
-    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else PIPED_WIDTH)
+    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 10_000)
+
+
+def hang(out: Console, lead: Text, body: Text) -> None:
+    """Print `body` after `lead`, and wrap it under its own start."""
+    for line in body.wrap(out, max(out.width - lead.cell_len, 20)):
+        line = lead + line
+        line.rstrip()
+        out.print(line, soft_wrap=True)
+        lead = Text(" " * lead.cell_len)
 
 
 def show(report: Report, scope: str, top: int, if_empty: str) -> None:
@@ -31,78 +38,69 @@ def show(report: Report, scope: str, top: int, if_empty: str) -> None:
     if isinstance(report, AuditReport):
         out.print(wording.coverage(report), style="dim")
     out.print(Text.assemble((wording.headline(report), "bold"), (plain(f" ({scope})" if scope else ""), "dim")))
-    if report.failures:
-        out.print()
-        out.print(*_lines(_failures(report.failures[:top], out.encoding.startswith("utf")), out), sep="\n")
-    else:
-        out.print(if_empty)
+    out.print("" if report.failures else plain(if_empty))
+    _failures(out, report.failures[:top])
     if (more := len(report.failures) - top) > 0:
         out.print(f"\n{more:,} more: raise --top, or use --html FILE.", style="dim")
     if report.gates:
-        _heading(out, "What the gates would have said" if isinstance(report, AuditReport) else "What the gates said")
+        _heading(out, wording.gates_title(report))
+        out.print(wording.gates_note(report), style="dim")
         _table(
-            out,
-            ["Gate", "Tag", "Verdict"],
-            ["Times", "Check\npassed", "Check\nfailed", "Changed\ncourse", "Carried\non"],
+            ["Gate", "Tag", "Verdict", "Times", *map(str.title, NEXT)],
             ([it.gate, it.tag, wording.verdict(it), it.count, *map(it.next.get, NEXT)] for it in report.gates),
         )
     if stops := wording.stops(report):
         out.print(f"\n{plain(stops)}")
     if isinstance(report, AuditReport) and report.examples:
         _heading(out, "The latest from each gate")
+        width = max(len(example.gate) for example in report.examples) + 2
         for example in report.examples:
-            out.print(plain(example.message))
-            out.print(plain(f"  {example.time[:10]}  {example.transcript}"), style="dim", soft_wrap=True)
+            hang(out, Text.assemble((plain(example.gate).ljust(width), "cyan")), Text(plain(example.message)))
+            out.print(plain(f"{'':{width}}{example.time[:10]}  {example.transcript}"), style="dim", soft_wrap=True)
     if report.skills:
         _heading(out, "Skills")
-        rows = ([line.name, line.calls, line.failures, line.mean_seconds] for line in report.skills)
-        _table(out, ["Skill"], ["Calls", "Failures", "Mean seconds"], rows)
+        _table(["Skill", "Calls", "Failures", "Mean seconds"], map(astuple, report.skills))
     if report.events:
-        _heading(out, "Our own time")
-        rows = ([line.hook, line.count, line.median_ms, line.p95_ms] for line in report.events)
-        _table(out, ["Hook"], ["Events", "Median ms", "95% ms"], rows)
+        _heading(out, "Time spent on each event")
+        _table(["Hook", "Events", "Median ms", "95% ms"], map(astuple, report.events))
 
 
-def _failures(rows: Sequence[Row], draw: bool) -> Table:
+def _failures(out: Console, rows: Sequence[Row]) -> None:
     trends = wording.Trends(today())
-    grid = Table.grid(Column(justify="right", style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for row in rows:
-        names, trend = wording.projects(row), trends.word(row)
-        where = ", ".join(names[:SHOWN_PROJECTS]) + (f" +{more}" if (more := len(names[SHOWN_PROJECTS:])) else "")
-        facts = Text.assemble(
-            (plain(row.kind), "cyan"),
-            (plain(f"  {counted(row.sessions, 'session')}  {where}  last {row.last_seen[:10]}  "), "dim"),
-            (trend, TREND_STYLES.get(trend, "dim")),
-            (f" {_sparkline(daily)}" if draw and row.count > 1 and any(daily := trends.daily(row)) else "", "dim"),
-        )
-        grid.add_row(f"{row.count:,}x", Text(plain(row.signature)))
-        grid.add_row("", facts)
+        margin = Text(" " * len(f"{rows[0].count:,}x  "))
+        hang(out, Text.assemble((f"{row.count:,}x  ".rjust(len(margin)), "bold")), Text(plain(row.signature)))
+        trend = _trend(row, trends, draw=out.encoding.startswith("utf"))
+        for shown in range(SHOWN_PROJECTS, 0, -1):
+            facts = Text.assemble((plain(row.kind), "cyan"), (f"  {plain(_reach(row, shown))}  ", "dim"), trend)
+            if facts.cell_len + len(margin) <= out.width:
+                break
+        hang(out, margin, facts)
         if fix := wording.fix(row):
-            grid.add_row("", Text(f"fixed last time by {plain(fix)}", "green"))
-    return grid
+            hang(out, margin, Text(f"fixed last time by {plain(fix)}", "green"))
 
 
-def _sparkline(counts: Sequence[int]) -> str:
-    return "".join(BARS[-(-count * (len(BARS) - 1) // max(counts))] for count in counts)
+def _reach(row: Row, shown: int) -> str:
+    names = wording.projects(row)
+    where = f" in {', '.join(names[:shown])}" if names else ""
+    return counted(row.sessions, "session") + where + (f" +{len(names) - shown}" if names[shown:] else "")
+
+
+def _trend(row: Row, trends: wording.Trends, draw: bool) -> Text:
+    word, daily = trends.word(row), trends.daily(row)
+    if word == "quiet":
+        return Text(plain(f"last seen {row.last_seen[:10]}"), "dim")
+    bars = (BARS[-(-count * (len(BARS) - 1) // max(daily))] for count in daily)
+    sparkline = f" {''.join(bars)}" if draw and row.count > 1 and any(daily) else ""
+    return Text.assemble((word, TREND_STYLES.get(word, "dim")), (sparkline, "dim"))
 
 
 def _heading(out: Console, title: str) -> None:
     out.print(f"\n{title}", style="bold")
 
 
-def _table(out: Console, words: list[str], figures: list[str], rows: Iterable[Sequence[str | float | None]]) -> None:
-    columns = [Column(name, overflow="fold") for name in words] + [Column(name, justify="right") for name in figures]
-    table = Table(
-        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim", padding=(0, 1, 0, 0)
-    )
-    for row in rows:
-        table.add_row(*(Text(plain(cell) if isinstance(cell, str) else f"{cell:,}" if cell else "-") for cell in row))
-    out.print(table)
+def _table(headers: list[str], rows: Iterable[Sequence[str | float | None]]) -> None:
+    def cell(header: str, value: str | float | None) -> str:
+        return value if isinstance(value, str) else ("-" if value is None else f"{value:,.10g}").rjust(len(header))
 
-
-def _lines(table: Table, out: Console) -> list[Text]:
-    """A table's lines without the padding at their ends, which is wide in a pipe."""
-    lines = [Text.assemble(*((part.text, part.style or "") for part in line)) for line in out.render_lines(table)]
-    for line in lines:
-        line.rstrip()
-    return lines
+    print_table(headers, (list(map(cell, headers, row)) for row in rows))

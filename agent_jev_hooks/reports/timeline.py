@@ -1,5 +1,6 @@
 """One session, event by event: the answer to "why was I blocked?"."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,7 +9,7 @@ from rich.text import Text
 
 from agent_jev_hooks.display import counted, plain
 from agent_jev_hooks.errors import UserError
-from agent_jev_hooks.facts import Entry
+from agent_jev_hooks.facts import Entry, Step
 from agent_jev_hooks.reports import terminal
 from agent_jev_hooks.reports.filters import Filter
 from agent_jev_hooks.state.counts.followups import Next, settled
@@ -17,13 +18,14 @@ from agent_jev_hooks.state.ledger import Ledger
 from agent_jev_hooks.state.sessions import Sessions, StoredSession
 
 LISTED = 5
-INDENT = 20
+MARGIN = Text(" " * 22)
 STYLES = {"failed": "red", "passed": "green", "block": "bold red", "ask": "bold yellow", "advise": "yellow"}
+REMARKS = {"prompt": "the user wrote", "stop": "the agent went to end its turn"}
 CAME_NEXT: dict[Next, str] = {
     "passed": "ran a check that passed",
     "failed": "ran a check that failed",
     "changed": "changed course",
-    "ignored": "carried on as before",
+    "ignored": "ignored it",
 }
 
 
@@ -75,10 +77,9 @@ def show(session: StoredSession, entries: Sequence[Entry]) -> None:
             out.print(f"\n{(day := date)}", style="bold")
         if entry.kind == "prompt":
             turn_start = at
-        out.print(_line(entry), soft_wrap=True)
+        terminal.hang(out, *_line(entry, session.project))
         for detail in _details(entry, entries[turn_start:at] if entry.hook == "on_stop" else None, came_next):
-            for line in detail.wrap(out, max(out.width - INDENT, 20)):
-                out.print(Text(" " * INDENT) + line, soft_wrap=True)
+            terminal.hang(out, MARGIN, detail)
 
 
 def _drew_a_verdict(entries: Sequence[Entry], at: int) -> bool:
@@ -95,45 +96,48 @@ def _came_next(entries: Sequence[Entry]) -> dict[int, Next]:
     return found
 
 
-def _line(entry: Entry) -> Text:
-    label, text = str(entry.kind), entry.text
+def _line(entry: Entry, project: str) -> tuple[Text, Text]:
+    """The time with a label, and what happened."""
+    label, text = str(entry.kind), REMARKS.get(entry.kind, entry.text)
     if entry.kind == "verdict":
         label = entry.action or ""
-        text = f"by the gate {entry.gate}" + ("" if entry.shown else " (not shown: in shadow mode, or past a cap)")
-    elif entry.kind == "tool":
-        label, text = entry.status or "", f"{entry.tool}  {text}"
-    elif entry.kind == "before":
-        label, text = "about to", f"{entry.tool}  {text}"
-    return Text.assemble(
+        text = f"{entry.tag}, by the gate {entry.gate}" if entry.tag != entry.gate else f"by the gate {entry.gate}"
+        text += "" if entry.shown else " (not shown: in shadow mode, or past a cap)"
+    elif entry.kind in ("tool", "before"):
+        label = "about to" if entry.kind == "before" else entry.status or ""
+        text = f"{entry.tool}  {text if entry.tool == 'shell' else text.replace(project + os.sep, '')}"
+    lead = Text.assemble(
         (time.strftime("%H:%M:%S  ", time.localtime(entry.time)), "dim"),
-        (f"{plain(label):9} ", STYLES.get(label, "bold" if entry.kind in ("prompt", "stop") else "")),
-        (plain(f"(subagent {entry.agent[:8]}) ") if entry.agent else "", "dim"),
-        plain(text),
+        (f"{plain(label):11} ", STYLES.get(label, "bold" if entry.kind in REMARKS else "")),
     )
+    return lead, Text.assemble((plain(f"(subagent {entry.agent[:8]}) ") if entry.agent else "", "dim"), plain(text))
 
 
 def _details(entry: Entry, turn: Sequence[Entry] | None, came_next: dict[int, Next]) -> Iterator[Text]:
     if entry.failure:
         yield Text(plain(f"{entry.failure.kind}: {entry.failure.signature}"), "dim")
+    if entry.tool != "edit" and (files := _changed(entry.steps)):
+        yield Text(plain(f"changes {files}"), "dim")
     for step in entry.steps:
         if step.kind != "change":
             yield Text(plain(f"counts as {step.kind}: {step.outcome}"), STYLES.get(step.outcome, "dim"))
-        elif entry.tool != "edit":
-            yield Text(plain(f"changes {step.subject}"), "dim")
     if entry.kind == "verdict":
         yield Text(plain(entry.text))
         if turn is not None:
-            yield Text(plain(f"Why: {_evidence(turn)}"), "cyan")
+            yield Text(plain(f"Evidence: {_evidence(turn)}"), "cyan")
         if id(entry) in came_next:
             yield Text(f"Next: the agent {CAME_NEXT[came_next[id(entry)]]}.", "cyan")
+
+
+def _changed(steps: Sequence[Step]) -> str:
+    paths = list(dict.fromkeys(step.subject for step in steps if step.kind == "change"))
+    return ", ".join(paths[:LISTED]) + (f" and {len(paths) - LISTED} more" if paths[LISTED:] else "")
 
 
 def _evidence(turn: Sequence[Entry]) -> str:
     """What a gate at a stop had to go on."""
     steps = [step for entry in turn for step in entry.steps]
-    changed = list(dict.fromkeys(step.subject for step in steps if step.kind == "change"))
-    files = ", ".join(changed[:LISTED]) + (f" and {len(changed) - LISTED} more" if changed[LISTED:] else "")
-    start = f"this turn changed {files or 'no file'}"
+    start = f"this turn changed {_changed(steps) or 'no file'}"
     check = next((step for step in reversed(steps) if step.kind != "change"), None)
     if check is None:
         return f"{start} and ran no check."

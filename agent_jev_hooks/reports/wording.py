@@ -6,9 +6,16 @@ from agent_jev_hooks.display import counted
 from agent_jev_hooks.reports.filters import project_name
 from agent_jev_hooks.reports.model import AuditReport, GateLine, Report
 from agent_jev_hooks.state.counts.failure_counts import Row
+from agent_jev_hooks.state.counts.followups import Next
 
 WEEK = 7
 
+NEXT_LABELS: dict[Next, str] = {
+    "passed": "Check passed",
+    "failed": "Check failed",
+    "changed": "Changed course",
+    "ignored": "Ignored",
+}
 _ACTIONS = {"advise": "advice", "ask": "ask", "block": "block"}
 
 
@@ -47,6 +54,16 @@ def headline(report: Report) -> str:
     return f"{text}."
 
 
+def gates_title(report: Report) -> str:
+    return "What the gates would have said" if isinstance(report, AuditReport) else "What the gates said"
+
+
+def gates_note(report: Report) -> str:
+    unseen = isinstance(report, AuditReport) or not all(line.shown for line in report.gates)
+    note = "Then the agent ran a check (passed, failed), changed course, or ignored it."
+    return note + (" Where it was not told, that is what it did by itself." if unseen else "")
+
+
 def stops(report: Report) -> str:
     if not report.stops.checked:
         return ""
@@ -61,8 +78,8 @@ def coverage(report: AuditReport) -> str:
     """What an audit read, and what it could not."""
     text = (
         f"Read {counted(report.sessions, 'session')} in {counted(report.transcripts, 'transcript')}: "
-        f"{counted(report.tool_calls, 'tool call')}, {report.failed_calls:,} with an error or a non-zero exit. "
-        f"{counted(report.unreadable_lines, 'line')} could not be read."
+        f"{counted(report.tool_calls, 'tool call')}, of which {report.failed_calls:,} failed, counting harmless exits "
+        f"and cancelled calls. {counted(report.unreadable_lines, 'line')} could not be read."
     )
     if report.duplicate_calls:
         text += f" Left out {counted(report.duplicate_calls, 'call')} that resumed or copied transcripts repeat."

@@ -214,13 +214,30 @@ def on_prompt(event):
     assert "noise None" in result.stderr
 
 
-@pytest.mark.parametrize("starts", [(0, 100, 200), (0, 0, 200)], ids=["apart", "forked-into-another-project"])
-def test_several_processes_give_the_same_report(audit, monkeypatch, starts):
-    texts = [lines(claude_code(session=f"s{n}", start=at, project=f"/p{n}")) for n, at in enumerate(starts)]
+@pytest.mark.parametrize("sessions_a_batch", [1, 2])
+def test_several_processes_give_the_same_report(audit, monkeypatch, sessions_a_batch):
+    failing = [("prompt", "Run it"), ("run", "python app.py", MISSING, 1)]
+    fixing = [*failing, ("run", "uv sync", "", 0), ("run", "python app.py", "", 0)]
+    sessions = [
+        claude_code(failing, "before-the-fix", 0),
+        claude_code(fixing, "fixing", 100),
+        claude_code(failing, "reminded", 200),
+        claude_code([*failing, *STEPS], "forked-into-another-project", 200, project="/other"),
+        claude_code([*fixing[:3], failing[1]], "reminded-in-vain", 300),
+        claude_code(failing, "after-it-was-forgotten", 400),
+    ]
+    texts = [lines(session) for session in sessions]
     alone = audit(*texts)
-    monkeypatch.setattr(auditing, "BYTES_A_PROCESS", 1)
+    assert [line["count"] for line in alone["gates"] if line["gate"] == "remedy"] == [2]
+    assert alone["duplicate_calls"] == 1
+    monkeypatch.setattr(auditing, "BATCH_BYTES", (sessions_a_batch - 1) * max(map(len, texts)) + 1)
     monkeypatch.setattr("os.cpu_count", lambda: 3)
-    together = audit(*texts)
-    for report in (alone, together):
-        del report["failures"][0]["last_session"]
-    assert together == alone
+    assert audit(*texts) == alone
+
+
+def test_a_command_is_read_in_the_folder_that_it_ran_in(audit):
+    header, *messages = opencode([STEPS[0], ("run", "echo 'x = 1' > app.py", "", 0), STEPS[-1]])
+    messages[1]["parts"][0]["state"]["input"]["workdir"] = f"{PROJECT}/src"
+    source = "from agent_jev_hooks import *\n@gate\ndef on_stop(ledger): return Block(ledger.changed[0])"
+    put(config_dir() / "gates/names.py", source)
+    assert "names: src/app.py" in [it["message"] for it in audit(document([header, *messages]))["examples"]]

@@ -59,10 +59,23 @@ def test_the_filter_matches_every_word(page):
     assert page.locator("#shown").inner_text() == "1 of 4"
 
 
+def test_a_long_list_starts_short_but_sorts_and_filters_whole(page, jev, tmp_path):
+    jev("report", "--top", 2, "--html", path := tmp_path / "short.html")
+    short = page.context.browser.new_page(offline=True)
+    short.goto(path.as_uri())
+    short.get_by_role("button", name="Count").click()
+    assert column(short, 1) == ["1", "9"]
+    short.get_by_label("Filter the failures").fill("1,200")
+    assert column(short, 2) == ["b"]
+    short.get_by_label("Filter the failures").fill("")
+    short.get_by_role("button", name="Show all 4").click()
+    assert len(column(short, 1)) == 4
+
+
 def test_the_charts_are_drawn_to_scale(page):
     bars = [bar.bounding_box()["width"] for bar in page.locator(".classes i").all()]
     assert bars[0] / bars[1] == pytest.approx(1231 / 9, rel=0.05)
-    assert max(bar.bounding_box()["height"] for bar in page.locator(".days i").all()) > 100
+    assert max(bar.bounding_box()["height"] for bar in page.locator(".bars i").all()) > 100
 
 
 def test_it_follows_the_colour_scheme_and_fits_a_phone(page):
@@ -72,3 +85,4 @@ def test_it_follows_the_colour_scheme_and_fits_a_phone(page):
     assert page.evaluate(background) != light
     page.set_viewport_size({"width": 380, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    assert all(cell.bounding_box()["x"] < 380 for cell in page.locator("#failures td:visible").all())

@@ -142,6 +142,13 @@ def test_it_is_said_once_a_turn_and_only_for_that_failure_in_that_project(agent,
     assert not agent.run("python app.py", MISSING, 1)
 
 
+@pytest.mark.gates("remedy", "repeat", "triage")
+def test_a_remedy_is_the_last_word(agent):
+    next_time(agent, ["uv sync"])
+    agent.new_session()
+    assert agent.run("python app.py", MISSING, 1).tags == ["missing_dependency", "remedy"]
+
+
 def test_a_remedy_that_stops_working_is_forgotten(agent):
     assert next_time(agent, ["uv sync"])
     agent.run("uv sync")

@@ -47,7 +47,7 @@ def test_recurring_failures_come_first_with_their_fix(live, jev):
     lines = jev("report").stdout.splitlines()
     assert lines[0] == "3 failures: 2 distinct, 1 recurring."
     assert lines[2] == f"2x  {MISSING}"
-    assert lines[3].split()[:4] == ["missing_dependency", "2", "sessions", live.project.name]
+    assert lines[3].startswith(f"    missing_dependency  2 sessions in {live.project.name}  new ")
     assert lines[4].strip() == "fixed last time by `pip install pyyaml`"
 
 
@@ -68,6 +68,10 @@ def test_trends(jev, counts_file, days, trend):
         (["--since", "1 Week"], 6),
         (["--since", "today"], 4),
         (["--since", ago(3).replace("-", "/")], 6),
+        (["--since", "last week"], 6),
+        (["--since", "2mo"], 7),
+        (["--since", f"{ago(2)}T01:00+02:00"], 6),
+        (["--since", f"{today() - timedelta(3):%B %d, %Y}"], 6),
         (["--host", "GEMINI"], 2),
         (["--project", "Shop"], 3),
         (["--project", "~/shop"], 3),
@@ -84,6 +88,12 @@ def test_filters(report, counts_file, home, monkeypatch, options, count):
     assert [row["count"] for row in report("--merge", path, *options)["failures"]] == [count]
 
 
+def test_a_mistyped_project_is_corrected(jev, counts_file):
+    assert (
+        "did you mean `shop`?" in jev("report", "--merge", counts_file({"signature": "a"}), "--project", "shp").stdout
+    )
+
+
 def test_filters_apply_to_the_gates_too(live, report):
     live.run("python app.py", MISSING, 1)
     assert report("--host", "claude-code")["gates"]
@@ -95,6 +105,7 @@ def test_filters_apply_to_the_gates_too(live, report):
     ("options", "exit_code", "cause"),
     [
         (["--since", "01/02/2026"], 1, "2026-03-31"),
+        (["--since", "3m"], 1, "3mo"),
         (["--json", "--csv"], 2, "together"),
         (["--merge"], 2, "FILE"),
         (["--session", "last", "--csv"], 2, "together"),
@@ -201,7 +212,7 @@ def test_the_timeline_tells_why_a_stop_was_blocked(live, jev, report):
     assert live.stop(CLAIM).blocks
     live.run("pytest", "3 passed in 0.1s")
     text = jev("report", "--session", "last").stdout
-    assert "Why: this turn changed app.py; `pytest` ran before the last change (passed)." in text
+    assert "Evidence: this turn changed app.py; `pytest` ran before the last change (passed)." in text
     assert "Next: the agent ran a check that passed." in text
     [verdict] = [entry for entry in report("--session", "session-1")["entries"] if entry["kind"] == "verdict"]
     assert (verdict["action"], verdict["next"]) == ("block", "passed")
@@ -224,6 +235,11 @@ def test_merging_is_the_same_in_any_order_and_counts_a_machine_once(jev, counts_
     ]
     assert [bucket["count"] for bucket in merged["failures"][0]["counts"]] == [35]
     assert (merged["machines"], merged["folded"]["count"], merged["failures"][0]["fix"]) == (["a", "b", "c"], 1, fix)
+
+
+def test_the_older_copy_from_a_machine_is_named(jev, counts_file):
+    newer, older = counts_file({"signature": "x", "count": 2}), counts_file({"signature": "x"})
+    assert jev("report", "--merge", older, newer).stderr.startswith(f"Left out {older}: {newer} is from the same")
 
 
 def test_a_merge_can_be_merged_but_never_counts_twice(jev, report, counts_file, tmp_path):
@@ -271,6 +287,22 @@ def test_suggestions_cover_what_recurs_and_can_be_prevented(jev, counts_file, tm
         "- If you see `no lock`: TODO, say how to install or start what is missing. <!-- 3 times in 1 session -->",
     ]
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_fix_is_suggested_only_to_the_project_where_it_worked(jev, counts_file):
+    fix = {"time": "2026-03-01T10:00:00Z", "project": "~/shop", "commands": ["make db"]}
+    buckets = [{"count": 5}, {"project": "~/blog", "count": 3}, {"project": "~/wiki"}]
+    path = counts_file({"signature": "no db", "fix": fix, "counts": buckets})
+    _, shop, blog = jev("report", "--suggest", "--merge", path).stdout.split("## Known failures in ")
+    assert re.fullmatch(r"(?s)`shop`.*run `make db`. <!-- 5 times.*", shop)
+    assert re.fullmatch(r"(?s)`blog`.*TODO.*<!-- 3 times.*", blog)
+
+
+def test_the_chart_covers_the_whole_span(jev, counts_file):
+    path = counts_file({"signature": "a", "counts": [{"day": ago(300), "count": 7}, {"day": ago(0), "count": 2}]})
+    page = jev("report", "--merge", path, "--html", "-").stdout
+    assert "Failures a week" in page
+    assert re.findall(r'<div title="[\d-]+: ([1-9])">', page) == ["7", "2"]
 
 
 @pytest.mark.parametrize("form", [[], ["--json"], ["--csv"], ["--suggest"], ["--html", "-"]], ids=str)

@@ -44,8 +44,8 @@ class CodexHistory(History):
             session, "" if session == own else own, string(meta.get("cwd")), seconds(record.get("timestamp"))
         )
 
-    def __init__(self, transcript: Transcript, project: Path, env: Mapping[str, str]) -> None:
-        super().__init__(transcript, project, env)
+    def __init__(self, transcript: Transcript, project: Path, env: Mapping[str, str], before_tool: bool) -> None:
+        super().__init__(transcript, project, env, before_tool)
         self._turn, self._said = transcript.session, 0
         self._open_calls: dict[str, Call] = {}
         self._processes: dict[str, tuple[str, Call, str]] = {}  # Each one's call id, call and output so far.

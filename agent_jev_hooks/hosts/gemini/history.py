@@ -21,7 +21,7 @@ _EXIT_CODE = re.compile(r"^Exit Code: (-?[1-9]\d{0,9})$", re.MULTILINE)
 
 
 class GeminiHistory(History):
-    host = HOST.name
+    host, folder_key = HOST.name, HOST.folder_key
 
     @classmethod
     def find(cls) -> Iterable[Path]:

@@ -20,7 +20,7 @@ _PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 
 
 class OpenCodeHistory(History):
-    host = HOST.name
+    host, folder_key = HOST.name, HOST.folder_key
 
     @classmethod
     def find(cls) -> Iterable[Path]:

@@ -1,6 +1,7 @@
 "use strict";
 
 const collator = new Intl.Collator("en", { numeric: true });
+const [failures, filter, more] = ["failures", "filter", "more"].map((id) => document.getElementById(id));
 
 function sortKey(cell) {
   const text = cell.dataset.sort ?? cell.textContent.trim();
@@ -22,16 +23,24 @@ function sortBy(header) {
   body.append(...rows.map(([, row]) => row));
 }
 
-function filterBy(query) {
-  const words = query.toLowerCase().split(/\s+/);
-  const rows = Array.from(document.querySelectorAll("#failures tbody tr"));
-  for (const row of rows) {
-    const text = row.textContent.toLowerCase();
-    row.hidden = !words.every((word) => text.includes(word));
-  }
-  const shown = rows.filter((row) => !row.hidden).length;
-  document.getElementById("shown").value = query ? `${shown} of ${rows.length}` : "";
+function listFailures() {
+  const words = filter.value.toLowerCase().split(/\s+/);
+  const rows = Array.from(failures.tBodies[0].rows);
+  const matching = rows.filter((row) => words.every((word) => row.textContent.toLowerCase().includes(word)));
+  const listed = new Set(matching.slice(0, failures.dataset.top));
+  for (const row of rows) row.hidden = !listed.has(row);
+  document.getElementById("shown").value = filter.value ? `${matching.length} of ${rows.length}` : "";
+  more.hidden = listed.size === matching.length;
+  more.textContent = `Show all ${matching.length}`;
 }
 
 for (const header of document.querySelectorAll("th")) header.addEventListener("click", () => sortBy(header));
-document.getElementById("filter")?.addEventListener("input", (event) => filterBy(event.target.value));
+if (failures) {
+  failures.tHead.addEventListener("click", listFailures);
+  filter.addEventListener("input", listFailures);
+  more.addEventListener("click", () => {
+    failures.dataset.top = Infinity;
+    listFailures();
+  });
+  listFailures();
+}

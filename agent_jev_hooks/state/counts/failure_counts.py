@@ -136,8 +136,8 @@ class FailureCounts(Tally, kw_only=True):
         return row
 
     def sort(self) -> None:
-        """Most frequent first, then most recent."""
-        self.failures.sort(key=attrgetter("count", "last_seen", "fingerprint"), reverse=True)
+        """Most frequent first, then most widespread, then most recent."""
+        self.failures.sort(key=attrgetter("count", "sessions", "last_seen", "fingerprint"), reverse=True)
 
     def tidy(self) -> None:
         self.sort()

@@ -78,9 +78,8 @@ def kept_aside(folder: Path) -> list[Path]:
 
 def parse(path: Path, kind: type[B]) -> B:
     """Raises one of `DAMAGE` if the file is damaged."""
-    data = path.read_bytes()
-    if data[:1] != b"{" or data[1:2] == b"\0":  # Saved again by an editor or a shell, perhaps with a BOM.
-        data = data.decode(json.detect_encoding(data)).encode()
+    raw = path.read_bytes()
+    data = raw.decode(json.detect_encoding(raw))  # PowerShell's `>` writes UTF-16.
     try:
         tally = msgspec.json.decode(data, type=kind)
         version = tally.version

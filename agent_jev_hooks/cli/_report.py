@@ -13,8 +13,17 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _OPTIONS = (
     click.option("--since", metavar="WHEN", default="", help="From this UTC day on: 2026-03-31, 7d, 2w or today."),
     click.option("--project", metavar="NAME|PATH", default="", help="Only this project; . is the current one."),
-    click.option("--host", type=click.Choice(NAMES, case_sensitive=False), metavar="HOST", help="Only this host."),
-    click.option("--top", type=click.IntRange(min=1), default=15, metavar="N", help="List N failures (15)."),
+    click.option(
+        "--host", type=click.Choice(NAMES, case_sensitive=False), metavar="HOST", help="Only this host, such as codex."
+    ),
+    click.option(
+        "--top",
+        type=click.IntRange(min=1),
+        default=15,
+        help="List this many; JSON and CSV hold all.",
+        metavar="N",
+        show_default=True,
+    ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON, shaped like failure_counts.json."),
     click.option("--csv", "as_csv", is_flag=True, help="Print the failures as CSV."),
     click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write one self-contained page."),
