@@ -1,10 +1,14 @@
 """Tell the agent what kind of failure it hit, and the next step."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from agent_jev_hooks import NEXT_STEPS, Advise, Choice, Entry, Judge, JudgeError, Ledger, ToolEvent, gate, redact
+from agent_jev_hooks import Advise, Entry, Ledger, ToolEvent, gate, redact
 
 from .history import remembered
+
+if TYPE_CHECKING:
+    from agent_jev_hooks import Judge
 
 MAX_ALIKE = 2
 """How often an agent is given one piece of advice, however many failures it fits."""
@@ -29,7 +33,7 @@ _MEANINGS = {
 
 
 @gate
-def on_tool_failure(event: ToolEvent, ledger: Ledger, judge: Judge | None) -> Advise | None:
+def on_tool_failure(event: ToolEvent, ledger: Ledger, judge: "Judge | None") -> Advise | None:
     diagnosis = event.diagnosis
     earlier = [entry for entry in remembered(ledger) if entry.agent == event.agent_id]
     if diagnosis is None or _met_before(ledger.current, earlier):
@@ -51,8 +55,10 @@ def _times_given(advice: Advise, earlier: Sequence[Entry]) -> int:
     return sum(entry.tag == advice.tag and entry.shown and entry.text.startswith(opening) for entry in earlier)
 
 
-def _judged(event: ToolEvent, judge: Judge) -> Advise | None:
+def _judged(event: ToolEvent, judge: "Judge") -> Advise | None:
     """The judge only picks a class. The words are ours, so nothing in the output can dictate them."""
+    from agent_jev_hooks import NEXT_STEPS, Choice, JudgeError  # Few users turn a judge on, and it is slow to load.
+
     state = {
         "tool": event.tool,
         "command": redact(event.command[: _JUDGED_LENGTH * 10])[:_JUDGED_LENGTH],

@@ -1,14 +1,17 @@
 """Say what kind of failure a call hit, and what to do next."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from agent_jev_hooks.events import ToolEvent
 from agent_jev_hooks.facts import Diagnosis
 from agent_jev_hooks.signals.findings import Finding, built_in_findings, team_findings
 from agent_jev_hooks.signals.probes import is_answer
 from agent_jev_hooks.signals.redaction import redact
 from agent_jev_hooks.signals.rules import NEXT_STEPS, PLACEHOLDER, Rule
 from agent_jev_hooks.signals.shell import parse
+
+if TYPE_CHECKING:
+    from agent_jev_hooks.events import ToolEvent
 
 __all__ = ["Rule", "diagnose"]
 
@@ -19,7 +22,7 @@ _MAX_NAME = 60
 _MIN_QUOTE = 30
 
 
-def diagnose(event: ToolEvent, extra: Sequence[Rule] = ()) -> Diagnosis:
+def diagnose(event: "ToolEvent", extra: Sequence[Rule] = ()) -> Diagnosis:
     """Classify a failed call. The first of a team's `extra` rules to apply wins over the built-in ones."""
     findings: Sequence[Finding] = team_findings(event, extra) if extra else []
     if not findings:
@@ -35,12 +38,12 @@ def diagnose(event: ToolEvent, extra: Sequence[Rule] = ()) -> Diagnosis:
     return Diagnosis(kind, finding.line, _advice(event, finding))
 
 
-def _is_answer(event: ToolEvent) -> bool:
+def _is_answer(event: "ToolEvent") -> bool:
     silent = not event.output or event.output.isspace()
     return bool(event.command) and is_answer(event.command, parse(event.command), event.exit_code, silent=silent)
 
 
-def _advice(event: ToolEvent, finding: Finding) -> str:
+def _advice(event: "ToolEvent", finding: Finding) -> str:
     """The rule's advice, with the thing at fault: the names that it captured, else the file, else the line."""
     advice = finding.rule.advice or NEXT_STEPS[finding.rule.kind]
     if names := PLACEHOLDER.findall(advice):

@@ -4,7 +4,7 @@ No pattern ever sees more than `MAX_LINES` lines of `MAX_LINE` characters, so no
 """
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 
 MAX_LINE = 600
 MAX_LINES = 1000
@@ -32,8 +32,14 @@ _ASIDE = (
     r"|.*(?: PASSED\b|\.\.\. ?(?i:ok|done)$|[\d)]: (?:warning|note)\b|Warning: |/\.(?:zsh|bash|z?profile)\w*:)"
 )
 
-compiled = cache(re.compile)
-"""`re.compile`, for patterns that must cost nothing until they are used."""
+# A failure's lines are read to diagnose it, and again to identify it. `lru_cache` would keep the whole output alive.
+_latest: tuple[int, tuple[str, ...]] = (hash(""), ())
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """For patterns that must cost nothing until they are used. There are more of them than `re` keeps."""
+    return re.compile(pattern)
 
 
 def excerpt(output: str) -> tuple[str, ...]:
@@ -41,9 +47,15 @@ def excerpt(output: str) -> tuple[str, ...]:
 
     Of a long output that means the start, the end, and the first lines between them that look like errors.
     """
-    if len(output) > _HEAD + _TAIL:
-        output = "\n".join((output[:_HEAD], *_alarming(output, _HEAD, len(output) - _TAIL), output[-_TAIL:]))
-    return _lines(output)
+    global _latest
+    mark, lines = _latest
+    if mark != hash(output):
+        mark = hash(output)
+        if len(output) > _HEAD + _TAIL:
+            output = "\n".join((output[:_HEAD], *_alarming(output, _HEAD, len(output) - _TAIL), output[-_TAIL:]))
+        lines = _lines(output)
+        _latest = mark, lines
+    return lines
 
 
 def is_aside(line: str) -> bool:
@@ -51,7 +63,6 @@ def is_aside(line: str) -> bool:
     return compiled(_ASIDE).match(line) is not None
 
 
-@lru_cache(maxsize=1)  # A failure's lines are read twice: to diagnose it, and to identify it.
 def _lines(text: str) -> tuple[str, ...]:
     if "\x1b" in text:
         text = compiled(_ESCAPES).sub("", text)

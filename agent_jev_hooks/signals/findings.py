@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from agent_jev_hooks.events import ToolEvent
 from agent_jev_hooks.signals.excerpt import compiled, excerpt, is_aside
 from agent_jev_hooks.signals.probes import only_look
 from agent_jev_hooks.signals.rulebook import rules_cued_by
 from agent_jev_hooks.signals.rules import RANKS, Rule
 from agent_jev_hooks.signals.shell import parse
+
+if TYPE_CHECKING:
+    from agent_jev_hooks.events import ToolEvent
 
 _KNOWN_TOOLS = ("shell", "edit", "read", "search", "fetch", "delegate", "skill")
 _EDGE = 5
@@ -26,7 +28,7 @@ _ASSERTION = (
 # Among the text that `cat` or `grep` shows, only a line like `cat: ...` is about the call.
 _SHELLS = {"bash", "zsh", "dash", "sh", "(eval)"}
 _COMPLAINT = (
-    r"(?:fatal|error|usage|ugrep|bfs|Schwerwiegend|Fehler|erreur|致命错误|错误) ?[:：]|Try '\S+ --help'"
+    r"(?:fatal|error|usage|ugrep|bfs|Schwerwiegend|Fehler|erreur|致命错误|错误) ?[:：]|.{0,20} --help\W"
     r"|\[fd error|Error(?: response)? from|HTTP \d|failed to |unknown (?:flag|command)|[A-Z][a-z]+-\w+ ?: "
 )
 _SHOW_FILES = {"cat", "head", "tail", "sed", "journalctl"}
@@ -45,7 +47,7 @@ class Finding(NamedTuple):
     groups: dict[str, str | None]
 
 
-def team_findings(event: ToolEvent, rules: Sequence[Rule]) -> list[Finding]:
+def team_findings(event: "ToolEvent", rules: Sequence[Rule]) -> list[Finding]:
     """What the first of a team's rules to apply finds. They know their own output, so no line is passed over."""
     call = _Call(event.tool, event.host_tool, event.command, event.exit_code, excerpt(event.output))
     for rule in rules:
@@ -54,7 +56,7 @@ def team_findings(event: ToolEvent, rules: Sequence[Rule]) -> list[Finding]:
     return []
 
 
-def built_in_findings(event: ToolEvent) -> Sequence[Finding]:
+def built_in_findings(event: "ToolEvent") -> Sequence[Finding]:
     """What the built-in rules find at the highest rank that finds anything, the decisive finding first."""
     return _built_in(event.tool, event.host_tool, event.command, event.exit_code, excerpt(event.output))
 
@@ -62,7 +64,7 @@ def built_in_findings(event: ToolEvent) -> Sequence[Finding]:
 @lru_cache(maxsize=1)  # Asked twice for each failure: to diagnose it, and to identify it.
 def _built_in(tool: str, host_tool: str, command: str, code: int | None, lines: tuple[str, ...]) -> Sequence[Finding]:
     call = _Call(tool, host_tool, command, code, lines)
-    cued = list(rules_cued_by("\n".join(call.lowered)))
+    cued = list(rules_cued_by(call.text))
     for rank in reversed(RANKS):
         found = (finding for cue, rule in cued if rule.rank == rank for finding in call.findings(cue, rule))
         if credible := list(filter(call.is_credible, found)):
@@ -73,10 +75,15 @@ def _built_in(tool: str, host_tool: str, command: str, code: int | None, lines: 
 def _decisive_first(findings: Iterable[Finding], rank: str) -> list[Finding]:
     """A cause comes before what it breaks, while the last symptom is the one that ended the run.
 
-    On one line, the rule that asks for more knows more.
+    On one line, the rule that asks for more knows more, and an exception's message says more than that it was raised.
     """
-    direction = -1 if rank in ("hint", "symptom") else 1
-    return sorted(findings, key=lambda each: (direction * each.at, -len(each.cue), -len(each.rule.match), each.rule))
+    weak = rank in ("hint", "symptom")
+
+    def order(each: Finding) -> tuple[int, bool, int, int, Rule]:
+        only_raised = weak and each.rule.kind == "code_error"
+        return -each.at if weak else each.at, only_raised, -len(each.cue), -len(each.rule.match), each.rule
+
+    return sorted(findings, key=order)
 
 
 class _Call:
@@ -85,6 +92,7 @@ class _Call:
         self.exit_code = exit_code
         self.lines = lines
         self.lowered = [line.lower() for line in self.lines]
+        self.text = "\n".join(self.lowered)
         commands = parse(command) if command else ()
         self.programs = {name for each in commands for name in (each.program, *each.wrappers)}
         self.only_looks = only_look(commands)
@@ -94,6 +102,7 @@ class _Call:
             (rule.tool and self.tools.isdisjoint(rule.tool))
             or (rule.exit_code and self.exit_code not in rule.exit_code)
             or (rule.program and self.programs.isdisjoint(rule.program))
+            or (rule.context and not any(phrase in self.text for phrase in rule.context))
         ):
             return
         if not (cue or rule.match):
@@ -125,7 +134,7 @@ class _Call:
         return finding.rule.kind in ("test_failure", "code_error") or not compiled(_ASSERTION).match(line)
 
     def _is_complaint(self, line: str) -> bool:
-        speaker = line.partition(":")[0].rpartition("/")[2].strip()
+        speaker = line.replace("：", ":").partition(":")[0].rpartition("/")[2].strip()
         if speaker in _SHELLS or speaker in self.programs:
             return True
         may_quote = self.programs & _SHOW_FILES and not self.programs & {"git", "gh"}

@@ -1,10 +1,13 @@
 """Take out of a line whatever differs between two runs, or two machines, that fail alike."""
 
 import re
+from typing import TYPE_CHECKING
 
-from agent_jev_hooks.events import Event
 from agent_jev_hooks.signals.excerpt import compiled
 from agent_jev_hooks.signals.redaction import redact
+
+if TYPE_CHECKING:
+    from agent_jev_hooks.events import Event
 
 _PATH = r"[^\s'\"`:,;()\[\]<>]"
 _TEMP = (
@@ -23,7 +26,12 @@ _PLACES = (
     ("/", _HOME, "~"),
     ("/-", r"/-(?:home|Users)-[^/\s]+", "/*"),
     ("-packages/", rf"(?<!{_PATH}){_PATH}*/(?:site|dist)-packages/", ""),
-    ("./", r"(?<![\w./])\./", ""),
+    ("./", r"(?<![\w./])(?:\./)+|(?<=/)(?:\./)+", ""),
+    (":[redacted]@", r"(?<=://)[^\s:/]*:\[redacted\]@", ""),
+    (":(.", r":\(\.[\w.]+\+0x[\da-f]+\)", ""),
+    ("tmp", r"\btmp(?:[a-z\d_]{8}|\.[A-Za-z\d]{10})\b", "tmp"),
+    ("/", r"(?<=\w)/(?=[:'\"]|$)", ""),
+    (" 2>&1", " 2>&1", ""),
     ("@", r"(?<![\w./@-])[\w.+-]+@(?=[A-Za-z]|\d+\.\d+\.\d+\.\d)", "*@"),
     ("sh", r"^(?:/usr)?(?:/bin/)?(?:ba|z|da)?sh: ?(?:(?:eval|-c): )?(?:\w+ \d+: |\d+: )?", ""),
     ("(eval)", r"^\(eval\):(?:\d+: )?", ""),
@@ -32,6 +40,7 @@ _PLACES = (
 _NUMBERS = "|".join(
     (
         r"\b[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}\b",
+        r"\b[\da-f][\da-f-]{7,36}\.{3}[\da-f-]{8,36}",  # One that pytest has shortened.
         r"\d{4}[-/]\d\d[-/]\d\d(?:[T _][\d:_.,-]{5,}(?:Z|\+[\d:]+)?)?",
         rf"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:{_MONTH} +\d\d?|\d\d? {_MONTH})\b",
         r"\b\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: [AP]M)?",
@@ -43,7 +52,7 @@ _NUMBERS = "|".join(
         rf"(?P<position>{_POSITION})",
         r"(?i:\b(?:line|zeile|ligne|línea|col|column|char|position|offset|port|pid|process|goroutine|attempt|retry|seed"
         r"|thread|worker|job)|行)[ :=#]{1,2}\d+(?:/\d+)?|(?i:(?<![a-z])id[:=] ?[\w-]+)",
-        r"(?<![A-Za-z\d])\d{4,}|\d+\.\d{3,}|^\s*\d+\) |\[\d+/\d+\]|(?<=not ok )\d+|\[gw\d+\]",
+        r"(?<![A-Za-z\d])\d{4,}|\d+\.\d{3,}|^\s*\d+\) |\[\d+/\d+\]|(?<=not ok )\d+|(?<=' )\(\d+\)|\[gw\d+\]",
     )
 )
 
@@ -51,7 +60,7 @@ _NUMBERS = "|".join(
 class Scrubber:
     """Knows the names that belong to one machine."""
 
-    def __init__(self, event: Event) -> None:
+    def __init__(self, event: "Event") -> None:
         env = event.env
         places = {env.get("HOME") or env.get("USERPROFILE"): "~", env.get("TMPDIR"): "/tmp", str(event.project): "."}
         folders = ((_slashed(folder).rstrip("/"), name) for folder, name in places.items() if folder)

@@ -31,6 +31,8 @@ class Rule(NamedTuple):
     """Whole words or phrases, in lower case. The rule looks only at lines that hold one."""
     match: str = ""
     """A pattern that the line must hold too. Its named groups fill the advice."""
+    context: tuple[str, ...] = ()
+    """Phrases in lower case, one of which must stand somewhere in the output."""
     program: tuple[str, ...] = ()
     tool: tuple[str, ...] = ()
     exit_code: tuple[int, ...] = ()
@@ -44,17 +46,7 @@ class Rule(NamedTuple):
         for key in table:
             if key not in _KEYS:
                 raise ValueError(f"unknown key `{key}`; the keys are {', '.join(_KEYS)}")
-        rule = cls(
-            kind=_choice(table, "class", tuple(NEXT_STEPS), ""),
-            cue=tuple(cue.lower() for cue in _several(table, "cue", str)),
-            match=_text(table, "match"),
-            program=_several(table, "program", str),
-            tool=_several(table, "tool", str),
-            exit_code=_several(table, "exit_code", int),
-            rank=_choice(table, "rank", RANKS, "cause"),
-            advice=_text(table, "advice"),
-            example=_several(table, "example", str),
-        )
+        rule = cls.unchecked(table)
         if not (rule.cue or rule.match or rule.exit_code):
             raise ValueError("a triage rule needs a `cue`, a `match` or an `exit_code`")
         try:
@@ -65,6 +57,22 @@ class Rule(NamedTuple):
             if name not in groups:
                 raise ValueError(f"`advice` uses {{{name}}}, but `match` has no group (?P<{name}>...)")
         return rule
+
+    @classmethod
+    def unchecked(cls, table: Mapping[str, Any]) -> "Rule":
+        """The same, with no look at the pattern."""
+        return cls(
+            kind=_choice(table, "class", tuple(NEXT_STEPS), ""),
+            cue=tuple(cue.lower() for cue in _several(table, "cue", str)),
+            match=_text(table, "match"),
+            context=tuple(phrase.lower() for phrase in _several(table, "context", str)),
+            program=_several(table, "program", str),
+            tool=_several(table, "tool", str),
+            exit_code=_several(table, "exit_code", int),
+            rank=_choice(table, "rank", RANKS, "cause"),
+            advice=_text(table, "advice"),
+            example=_several(table, "example", str),
+        )
 
 
 PLACEHOLDER = re.compile(r"(?<![$%{])\{([a-z_]+)\}")

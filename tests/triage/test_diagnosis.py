@@ -19,7 +19,7 @@ RED_TEST = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n1 failed in 0
         pytest.param(f"E   assert 'x: command not found' == ''\n{RED_TEST}", "test_failure", id="in-an-assertion"),
         pytest.param(f"--- Captured log call ---\n{MISSING}\n{RED_TEST}", "test_failure", id="printed-by-a-test"),
         pytest.param("ls: a: No such file or directory\nKeyError: 'id'", "code_error", id="last-symptom"),
-        pytest.param("A.java:1: error: package a.b does not exist\nA.java:4: error: x", "missing_dependency", id="first"),
+        pytest.param("A.java:1: error: package a does not exist\nA.java:4: error: x", "missing_dependency", id="first"),
         pytest.param("\x1b[31merror\x1b[0m\x1b[1m[E0308]\x1b[0m: mismatched types\r\n", "code_error", id="colours"),
         pytest.param("web:test: --- FAIL: TestTotal (0.00s)", "test_failure", id="labelled-by-a-runner"),
         pytest.param('{"output":"go\\n--- FAIL: TestTotal (0s)\\n"}', "test_failure", id="inside-json"),
