@@ -144,7 +144,7 @@ projects() {
 package() {
     if [ ! -d "$work/dist" ]; then
         uv_and_pipx
-        conda_tool python-newest 'python>=3.14'
+        conda_tool python-newest python=3.15
         "$work/tools/bin/uv" build --quiet --python "$python" "$repo" --out-dir "$work/dist"
     fi
     local -A pythons=([oldest]=$python [newest]=$tools/python-newest/bin/python)
@@ -186,14 +186,13 @@ shells() {
 windows() {
     debian_packages wine wine64 locales
     uv_and_pipx
-    conda_tool python-windows --platform win-64 python=3.12
+    conda_tool python-windows --platform win-64 python=3.11 # With later ones, pip calls functions that Wine 8 lacks.
     conda_tool powershell-windows --platform win-64 powershell
-    rm -f "$tools/python-windows/DLLs/_wmi.pyd" # With it, pip calls a function that Wine 8 lacks.
     # The launcher calls Windows PowerShell, which Wine lacks.
     cp "$tools/powershell-windows/powershell/"{pwsh,powershell}.exe
     echo setuptools pytest | tr ' ' '\n' | "$work/tools/bin/uv" pip compile --quiet "$repo/pyproject.toml" - \
-        --python-platform windows --python-version 3.12 --only-binary :all: >"$work/windows.txt"
-    python -m pip download -qq --platform win_amd64 --python-version 3.12 --no-deps -r "$work/windows.txt" \
+        --python-platform windows --python-version 3.11 --only-binary :all: >"$work/windows.txt"
+    python -m pip download -qq --platform win_amd64 --python-version 3.11 --no-deps -r "$work/windows.txt" \
         --dest "$work/windows-wheels"
     local wine=(env -i HOME="$work" PATH=$clean_path LANG=C.UTF-8 WINEPREFIX="$work/wine" WINEDEBUG=-all) status=0
     "${wine[@]}" wine winecfg -v win10 >/dev/null 2>&1
