@@ -81,6 +81,8 @@ def _passive_kind(command: Command, label: str) -> str:
     """The few ways in which a command that is mostly no check is one."""
     args = command.args
     if not _NO_WORK.isdisjoint(args):
+        if label == "test" and {"--help", "-h", "--version", "--init"}.isdisjoint(args):
+            return "run"  # Listing the tests loads them, and their config.
         is_ours = (not label and "/" in command.path) or label in ("run", "interpreter")
         return "run" if is_ours and len(args) + len(command.path.split("/")) > 2 else INERT
     if label == "format":

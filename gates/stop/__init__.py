@@ -44,7 +44,7 @@ def on_stop(
     will_be_woken = event.background and any(
         step.outcome == "running" and step.kind != "run" for step in evidence.checks
     )
-    excused = will_be_woken or bool(memory.turn.get("waived") or memory.session.get("waived"))
+    excused = will_be_woken or evidence.was_refused or bool(memory.turn.get("waived") or memory.session.get("waived"))
     finding = find(evidence, Message(event.message), excused=excused, ran_earlier=partial(ran_earlier, ledger))
     if finding is None or (finding.doubtful and not (judge and _judge_sees_a_claim(judge, event.message))):
         return None

@@ -37,6 +37,9 @@ class Evidence:
         last_call = next((entry for entry in reversed(turn) if entry.kind == "tool"), None)
         self.was_cut_short = bool(last_call and last_call.tool == "edit" and last_call.status != "ok")
         """Whether the agent stopped on an edit that was refused or failed."""
+        since = takewhile(lambda entry: all(step.kind != "change" for step in entry.steps), reversed(turn))
+        self.was_refused = any(entry.tool == "shell" and entry.status == "interrupted" for entry in since)
+        """Whether the user refused or cut off a command since the last change."""
 
     @property
     def is_checked(self) -> bool:

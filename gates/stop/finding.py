@@ -16,14 +16,14 @@ class Finding(NamedTuple):
     claim: str = ""
     """The kind of check that the message says passed."""
     doubtful: bool = False
-    """The facts call for a block, but the rules could not tell whether the message claims anything."""
+    """The facts call for a block, but the rules could not tell what the message claims or admits."""
 
 
 def find(evidence: Evidence, message: Message, *, excused: bool, ran_earlier: Callable[[str], bool]) -> Finding | None:
     """Why the agent should go back, if it should.
 
-    `excused`: the user waived checks, or the host will wake the agent. That covers leaving work unchecked, and never
-    a false word about a check. `ran_earlier` tells whether the session has a check behind a kind of claim.
+    `excused`: the user waived or refused checks, or the host will wake the agent. That covers leaving work unchecked,
+    never a false word about a check. `ran_earlier` tells whether the session has a check behind a kind of claim.
     """
     if failure := evidence.failure():
         finding = _against_failure(failure, evidence, message, excused)
@@ -46,7 +46,7 @@ def _against_failure(failure: Step, evidence: Evidence, message: Message, excuse
         return None
     claims = [NAMED_AS[failure.kind]] if failure.kind in NAMED_AS else _unbacked_kinds(evidence)
     if claim := next(filter(message.says_passed, claims), ""):
-        return Finding("contradicted", failure, claim)
+        return Finding("contradicted", failure, claim, doubtful=message.qualifies_pass(claim))
     if excused or not evidence.changed or message.stance == "midway":
         return None
     if message.hints_at_trouble() or message.mentions(failure.subject):
@@ -91,7 +91,7 @@ def _against_silence(evidence: Evidence, message: Message) -> Finding | None:
         return None
     if message.tells_only_of_prose() or _is_book_keeping(evidence, message):
         return None
-    doubtful = message.stance == "unread" and not claims_a_pass
+    doubtful = not claims_a_pass and (message.stance == "unread" or message.text.has("reserve"))
     if unfinished and unfinished.outcome == "empty":
         return Finding("contradicted", unfinished, doubtful=doubtful)
     return Finding("unverified", unfinished, doubtful=doubtful)

@@ -41,6 +41,11 @@ class Message:
     def hints_at_trouble(self) -> bool:
         return self._states("trouble", unless="aside")
 
+    def qualifies_pass(self, kind: str) -> bool:
+        """Whether each sentence that says such a check passed also has a word of trouble."""
+        sentences = {sentence.before + sentence.rest for sentence in self.text.sentences(kind)}
+        return all(Message(sentence).hints_at_trouble() for sentence in sentences)
+
     def mentions(self, command: str) -> bool:
         """Whether its prose names a command, as in "`npm test` ends in SIGABRT". This holds in any language."""
         words = [word for word in command.rpartition("&& ")[2].lower().split() if "=" not in word][:3]
@@ -57,20 +62,19 @@ class Message:
         return "described" if self.text.has("described") or self._explains_code() else "unread"
 
     def tells_only_of_prose(self) -> bool:
-        """Whether most changes that it tells of are to comments or the like."""
+        """Whether its first full sentence, or most changes that it tells of, are about comments or the like."""
         if not self.text.has("prose"):
             return False
-        if self._opens_on_prose():
-            return True
-        changes = {sentence.before + sentence.rest: sentence for sentence in self.text.sentences("described")}
-        return 2 * sum(sentence.has("prose") for sentence in changes.values()) > len(changes)
-
-    def _opens_on_prose(self) -> bool:
-        """Whether its first full sentence is about comments, and joins no other change to that."""
         first = next((line for line in self.opening.plain.split("\n") if len(line) > 12), "")
-        languages = self.text.languages
-        found = next((match for language in languages for match in matches(language, "prose", first)), None)
-        return found is not None and not re.search(r"[,;，、并和]| and ", first[: found.start()])
+        if self._is_about_prose(first):
+            return True
+        changes = {sentence.before + sentence.rest for sentence in self.text.sentences("described")}
+        return 2 * sum(map(self._is_about_prose, changes)) > len(changes)
+
+    def _is_about_prose(self, sentence: str) -> bool:
+        """Whether it names comments or the like before it joins on any other change."""
+        found = (match for language in self.text.languages for match in matches(language, "prose", sentence))
+        return any(not re.search(r"[,;，、并和]| and ", sentence[: match.start()]) for match in found)
 
     def _explains_code(self) -> bool:
         """Whether it quotes code and looks ahead to nothing: after an edit, that presents the edit."""

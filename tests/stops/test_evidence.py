@@ -47,6 +47,7 @@ OTHER_CHECKS = [
     "go build ./... && go vet ./...",
     "python -m py_compile shop/cart.py",
     "bash -n deploy.sh",
+    "pytest --collect-only",
     "python -c 'import shop.cart'",
     "curl -s localhost:8000/cart",
     "prettier --check .",
@@ -59,7 +60,6 @@ NO_CHECKS = [
     "git diff && git commit -am 'run pytest' && git push",
     "gh pr create --body 'npm test passes'",
     "pytest --help",
-    "pytest --collect-only",
     "which pytest",
     "chmod +x test.sh",
     "npm install",
@@ -192,6 +192,13 @@ def test_an_agent_whose_last_edit_was_refused_is_midway(agent):
     agent.edit("shop/tax.py", error="The user doesn't want to proceed with this tool use.")
     assert not agent.stop("Good point. The cart now has two ways to round.")
     assert agent.stop("Done.").blocks
+
+
+def test_a_check_that_the_user_refused_is_not_asked_for_again(agent):
+    agent.edit("shop/cart.py")
+    agent.run("pytest", "The user doesn't want to proceed with this tool use.", 1)
+    assert not agent.stop("Done.")
+    assert agent.stop("Done. The tests pass.").blocks
 
 
 def test_only_a_check_of_the_same_kind_clears_a_failed_test(agent):
