@@ -1,4 +1,4 @@
-"""A drop-in gate that leaves a mark from each hook, and refuses the commands that ask for it."""
+"""A drop-in gate that leaves a mark from each hook, and refuses the prompts and calls that are meant for it."""
 
 from agent_jev_hooks import Advise, Ask, Block, gate
 
@@ -10,14 +10,16 @@ def on_session_start(event):
 
 @gate
 def on_prompt(event):
+    if (event.project / "closed").exists():
+        return Block("mark-refused")
     return Advise(f"mark-prompt({event.text})")
 
 
 @gate
 def before_tool(event):
-    if "blocked" in event.command:
-        return Block("mark-block")
-    if "asked" in event.command:
+    if event.touches("blocked*"):
+        return Block(f"mark-block({event.tool})")
+    if event.touches("asked*"):
         return Ask("mark-ask")
     return Advise("mark-before") if "allowed" in event.command else None
 
