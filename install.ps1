@@ -8,8 +8,5 @@ foreach ($python in $candidates) {
         exit $LASTEXITCODE
     }
 }
-$problem = 'Error: Python 3.11 or later is needed. Install it, or set $env:PYTHON to its path.'
-[Console]::Error.WriteLine($problem)
-# A plugin's launcher runs this in a hidden window.
-if ($env:AGENT_JEV_SETUP_LOG) { Set-Content -LiteralPath $env:AGENT_JEV_SETUP_LOG $problem }
+[Console]::Error.WriteLine('Error: Python 3.11 or later is needed. Install it, or set $env:PYTHON to its path.')
 exit 1

@@ -17,17 +17,13 @@ exit /b 0
 :private
 set /p version=<"%~dp0VERSION"
 if exist "%venv%\ready-%version%" goto run
-rem PowerShell is slow to start, so try at most once in each ten minutes of the clock.
-set "now=%version% %DATE% %TIME:~0,4%"
-if exist "%folder%\setup.tried" set /p tried=<"%folder%\setup.tried"
-if "%tried%"=="%now%" goto run
+if not defined PYTHON set PYTHON=py
+for %%P in ("%PYTHON%" python python3) do (
+    call %%P -I "%~dp0..\scripts\detach.py" <nul >nul 2>nul
+    if not errorlevel 1 goto run
+)
 if not exist "%folder%" mkdir "%folder%"
->"%folder%\setup.tried" echo %now%
-set "AGENT_JEV_SETUP_LOG=%folder%\setup.log"
-rem Start-Process, unlike start, passes on none of the host's pipes.
-set "installer=%~dp0..\install.ps1"
-powershell -NoProfile -NonInteractive -Command "Start-Process powershell -WindowStyle Hidden -ArgumentList ('-NoProfile -ExecutionPolicy Bypass -File {0}{1}{0} --plugin' -f [char]34, $env:installer)" <nul >nul 2>nul
-set AGENT_JEV_SETUP_LOG=
+>"%folder%\setup.log" echo Error: Python 3.11 or later is needed. Install it, or set PYTHON to its path.
 
 :run
 set "client=%venv%\Lib\site-packages\agent_jev_hooks\hook.py"

@@ -188,8 +188,6 @@ windows() {
     uv_and_pipx
     conda_tool python-windows --platform win-64 python=3.11 # With later ones, pip calls functions that Wine 8 lacks.
     conda_tool powershell-windows --platform win-64 powershell
-    # The launcher calls Windows PowerShell, which Wine lacks.
-    cp "$tools/powershell-windows/powershell/"{pwsh,powershell}.exe
     echo setuptools pytest | tr ' ' '\n' | "$work/tools/bin/uv" pip compile --quiet "$repo/pyproject.toml" - \
         --python-platform windows --python-version 3.11 --only-binary :all: >"$work/windows.txt"
     python -m pip download -qq --platform win_amd64 --python-version 3.11 --no-deps -r "$work/windows.txt" \
