@@ -59,14 +59,14 @@ class Space:
 
     def cosines(self, request: Floats) -> Floats:
         """A rough score for every passage, from one vector a side."""
-        return self.means @ _unit_mean(request)
+        return _dots(self.means, _unit_mean(request))
 
     def match(self, request: Floats, index: int) -> float:
         """Pair each token with its nearest on the other side, so that one telling word is not averaged away.
 
         That the skill covers the request counts twice as much as the reverse.
         """
-        cosines = request @ self._tokens(index).T
+        cosines = _dots(request[:, None], self._tokens(index))
         return float(2 * cosines.max(axis=1).mean() + cosines.max(axis=0).mean()) / 3
 
     def _read_tokens(self, index: int) -> Floats:
@@ -94,6 +94,12 @@ class Space:
             others = sorted(set(self._folder.iterdir()) - set(self._files), key=lambda file: file.stat().st_mtime)
             for file in others[:-SPARE_FILES]:
                 file.unlink()
+
+
+def _dots(one: Floats, other: Floats) -> Floats:
+    """Not `@`: BLAS would share these small products among threads, which takes ten times as long on a busy machine."""
+    products: Floats = np.vecdot(one, other)
+    return products
 
 
 def _unit_mean(tokens: Floats) -> Floats:
