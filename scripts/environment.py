@@ -58,7 +58,8 @@ class Environment:
             self._fetch_pip()
 
     def install(self, *arguments: str | Path) -> None:
-        options = ["--disable-pip-version-check", "--no-input", "--no-user", "--prefer-binary"]
+        """Compiling would take half the time, mostly for modules that we never import."""
+        options = ["--disable-pip-version-check", "--no-input", "--no-user", "--prefer-binary", "--no-compile"]
         _run(self.python, "-I", "-m", "pip", "install", *options, *arguments)
 
     def _fetch_pip(self) -> None:
