@@ -51,7 +51,7 @@ def team_findings(event: "ToolEvent", rules: Sequence[Rule]) -> list[Finding]:
     """What the first of a team's rules to apply finds. They know their own output, so no line is passed over."""
     call = _Call(event.tool, event.host_tool, event.command, event.exit_code, excerpt(event.output))
     for rule in rules:
-        if found := [finding for cue in rule.cue or ("",) for finding in call.findings(cue, rule)]:
+        if found := list(call.findings(rule, rule.cue or ("",))):
             return found
     return []
 
@@ -64,9 +64,11 @@ def built_in_findings(event: "ToolEvent") -> Sequence[Finding]:
 @lru_cache(maxsize=1)  # Asked twice for each failure: to diagnose it, and to identify it.
 def _built_in(tool: str, host_tool: str, command: str, code: int | None, lines: tuple[str, ...]) -> Sequence[Finding]:
     call = _Call(tool, host_tool, command, code, lines)
-    cued = list(rules_cued_by(call.text))
+    cued: dict[Rule, list[str]] = {}
+    for cue, rule in rules_cued_by(call.text):
+        cued.setdefault(rule, []).append(cue)
     for rank in reversed(RANKS):
-        found = (finding for cue, rule in cued if rule.rank == rank for finding in call.findings(cue, rule))
+        found = (finding for rule, cues in cued.items() if rule.rank == rank for finding in call.findings(rule, cues))
         if credible := list(filter(call.is_credible, found)):
             return _decisive_first(credible, rank)
     return []
@@ -97,7 +99,8 @@ class _Call:
         self.programs = {name for each in commands for name in (each.program, *each.wrappers)}
         self.only_looks = only_look(commands)
 
-    def findings(self, cue: str, rule: Rule) -> Iterator[Finding]:
+    def findings(self, rule: Rule, cues: Sequence[str]) -> Iterator[Finding]:
+        """One for each line that holds a cue and the pattern, under its longest cue."""
         if (
             (rule.tool and self.tools.isdisjoint(rule.tool))
             or (rule.exit_code and self.exit_code not in rule.exit_code)
@@ -105,11 +108,12 @@ class _Call:
             or (rule.context and not any(phrase in self.text for phrase in rule.context))
         ):
             return
-        if not (cue or rule.match):
+        if not (rule.cue or rule.match):
             yield Finding(rule, -1, "", "", {})
             return
         search = compiled(rule.match).search
-        for at in [at for at, line in enumerate(self.lowered) if cue in line]:
+        cued = {at: cue for cue in sorted(cues, key=len) for at, line in enumerate(self.lowered) if cue in line}
+        for at, cue in sorted(cued.items()):
             if match := search(self.lines[at]):
                 yield Finding(rule, at, self.lines[at], cue, match.groupdict())
 
@@ -121,11 +125,8 @@ class _Call:
         if not self.tools.isdisjoint(("edit", "read")) and finding.at >= _EDGE:
             return False  # The rest is the file's text.
         if rank == "final":
-            leads = (
-                "shell" not in self.tools
-                or self.exit_code is None
-                or self.lowered[finding.at].find(finding.cue) < _LEAD
-            )
+            starts = (self.lowered[finding.at].find(cue) for cue in finding.rule.cue)
+            leads = "shell" not in self.tools or self.exit_code is None or any(0 <= at < _LEAD for at in starts)
             return leads and not _EDGE <= finding.at < len(self.lines) - _EDGE and not is_aside(line)
         if self.only_looks:
             return self._is_complaint(line)

@@ -46,7 +46,8 @@ _TROUBLE = (
 )
 # Totals and the sign-offs of wrappers, which are alike whatever failed.
 _SIGN_OFF = (
-    r"(?i)exit(?:ed with)? (?:code|status)|\(code \d+\)|ELIFECYCLE|task failed|complete log|^make\S* \*\*\* \[|^\W*FAIL\W*$"
+    r"(?i)exit(?:ed with)? (?:code|status)|\(code \d+\)|ELIFECYCLE|task failed|complete log"
+    r"|^make\S* \*\*\* \[|^\W*FAIL\W*$"
     r"|^FAIL\t|^error: (?:test failed, to rerun|could not compile)|\w --help\W|(?:\.{3}|…) [45]\d\d [A-Z]"
     r"|(?<![:\w.-])\d+ (?:\w+ )?(?:failed|failing|fail|passed|errors?|problems?|issues?|failures?)\b|failures?[:=] ?\d"
     r"|failed: +\d|^\W*fail \d"

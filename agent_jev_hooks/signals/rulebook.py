@@ -1,12 +1,11 @@
 """The built-in triage rules, from the tables in `failures/`.
 
 Parsing every table would take longer than the rest of a cold start. So only the `cue` lists are read at first, and an
-entry is parsed when an output first holds one of its cues. A short output is searched for every cue. For a long one that
-would be slow, so the cues are then filed under one word each, and only those of the output's words are tried.
+entry is parsed when an output first holds one of its cues. A short output is searched for every cue. For a long one
+that is slow, so the cues are then filed under one word each, and only those of the output's words are tried.
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -68,5 +67,7 @@ def _words(text: str) -> list[str]:
 @cache
 def _parse(entry: _Entry) -> Rule:
     """The tests check each entry, so its pattern need not be compiled until a line is held to it."""
+    import tomllib
+
     cues, rest = entry
     return Rule.unchecked(tomllib.loads(rest))._replace(cue=tuple(filter(None, cues)))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from triage.calls import failed, failure
 
 from agent_jev_hooks.signals.diagnosis import Rule, diagnose
-from agent_jev_hooks.signals.fingerprint import call_digest, identify
+from agent_jev_hooks.signals.fingerprint import MAX_SIGNATURE, call_digest, identify
 
 NOISE = st.fixed_dictionaries(
     {
@@ -43,8 +43,32 @@ def test_noise_never_changes_a_fingerprint(lines, first, second, data):
 
 
 @pytest.mark.parametrize(
+    ("quiet", "verbose"),
+    [
+        ("  ● adds\nTests: 1 failed, 1 total", "FAIL a.test.js\n  ✕ adds (3 ms)\n  ● adds\nTests: 1 failed, 1 total"),
+        ("adds --- FAILED\n---- adds stdout ----\n1 failed", "test adds ... FAILED\n---- adds stdout ----\n1 failed"),
+        ("E   assert 0\nFAILED t.py::test_a", "    assert total()\nE   assert 0\nFAILED t.py::test_a - assert 0"),
+        ("ERROR 503: Service Unavailable.", "awaiting response... 503 Unavailable\nERROR 503: Service Unavailable."),
+        ("cd: app: No such file or directory", "cd: ./app/: No such file or directory"),
+    ],
+)
+def test_how_much_a_tool_says_does_not_change_it(quiet, verbose):
+    assert failure(quiet).fingerprint == failure(verbose).fingerprint
+
+
+def test_a_signature_shows_that_it_is_not_the_whole():
+    signature = failure(f"a.c:1:1: error: {'very ' * 50}bad\na.c:2:1: error: worse").signature
+    assert signature.endswith("… (+1 more)")
+    assert len(signature) <= MAX_SIGNATURE
+
+
+@pytest.mark.parametrize(
     ("before", "after"),
     [
+        ("error[E0308]: mismatched\n  |  ^^^ expected `i32`", "error[E0308]: mismatched\n  |  ^ expected `bool`"),
+        ("thread 'a' panicked at a.rs:1:1:\nno cart", "thread 'a' panicked at a.rs:1:1:\nno tax"),
+        ("  def f(:\n     ^\nSyntaxError: invalid syntax", "  x = = 1\n     ^\nSyntaxError: invalid syntax"),
+        ("A.java:1: 错误: 找不到符号\n  符号: 变量 a", "A.java:1: 错误: 找不到符号\n  符号: 变量 b"),
         ("No module named 'yaml'", "No module named 'toml'"),
         ("--- FAIL: TestA (0s)\n--- FAIL: TestB (0s)", "--- FAIL: TestA (0s)"),
         ("E       assert 3 == 4\nFAILED t.py::test_a", "E       assert 5 == 4\nFAILED t.py::test_a"),

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -166,3 +168,10 @@ def test_the_judge_is_not_asked_what_the_rules_know():
     backend = Backend("transient", 0.99)
     assert judged(backend, Diagnosis("timeout", advice="Allow longer.")).tag == "timeout"
     assert not backend.states
+
+
+def test_the_gates_load_no_judge_until_one_is_on():
+    code = "import sys, agent_jev_gates.triage, agent_jev_gates.repeat; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "agent_jev_gates.triage" in loaded
+    assert "agent_jev_hooks.judge" not in loaded

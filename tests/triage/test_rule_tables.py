@@ -1,5 +1,6 @@
 import re
 import tomllib
+from re import _parser as parser
 
 import pytest
 from triage.calls import failed
@@ -31,6 +32,28 @@ def test_each_rule_decides_its_examples(rule):
 def test_the_index_finds_each_rule_by_each_cue(rule):
     for cue in rule.cue or [""]:
         assert (cue, rule) in rules_cued_by(f"so {cue} then")
+        assert (cue, rule) in rules_cued_by(f"so {cue} then" + " so" * 200)
+
+
+def repeats_nest(tree, inside=False):
+    """Whether a repeat that can backtrack stands within another, as in `(a+)+`, which takes exponential time."""
+    if not isinstance(tree, list | tuple | parser.SubPattern) or not len(tree):
+        return False
+    if tree[0] is parser.MAX_REPEAT or tree[0] is parser.MIN_REPEAT:
+        least, most, body = tree[1]
+        varies = most > max(least, 1)
+        return (inside and varies and most == parser.MAXREPEAT) or repeats_nest(body, inside or varies)
+    return any(repeats_nest(branch, inside) for branch in tree)
+
+
+def test_the_check_for_nested_repeats_finds_them():
+    assert [repeats_nest(parser.parse(each)) for each in ("x|(a+ ?)+$", "(a++ ?)+$", "(a+)?b*")] == [True, False, False]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_no_pattern_can_blow_up_on_one_line(rule):
+    """Patterns read a bounded excerpt, so this is all that stands between a rule and linear time."""
+    assert not repeats_nest(parser.parse(rule.match))
 
 
 @pytest.mark.parametrize("rule", RULES)
