@@ -19,6 +19,7 @@ from environment import REPOSITORY, WINDOWS, Environment, SetupError, project_ta
 
 SOURCES = ("pyproject.toml", "README.md", "LICENSE", "agent_jev_hooks", "gates", "skills")
 PLUGIN_RETRY_SECONDS = 600
+COMPILE = "import agent_jev_hooks, compileall; compileall.compile_dir(agent_jev_hooks.__path__[0])"
 HAS_KEY = "from agent_jev_hooks.judge import keys; assert keys.find_key(keys.HOSTED_URL)"
 
 
@@ -128,6 +129,7 @@ def install_for_plugin() -> int:
                 return 0
             install_package(environment)
             reach.link(environment.program("agent-jev"), replace=False)
+            environment.ask("-c", COMPILE)  # Or the first event would.
             install_local_judge(environment)
             say("Done")
         except (SetupError, OSError) as error:

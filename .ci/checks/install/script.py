@@ -9,6 +9,7 @@ from pathlib import Path
 
 HOME = Path.home()
 JEV = HOME / ".local/bin/agent-jev"
+PYTHON = HOME / ".local/share/agent-jev/venv/bin/python"
 SETTINGS = HOME / ".claude/settings.json"
 
 
@@ -61,41 +62,52 @@ def gate_package():
     return folder
 
 
-def next_release(repository):
+def release(repository, name):
     """A copy whose messages can be told apart."""
-    copy = Path(shutil.copytree(repository, HOME / "next", ignore=shutil.ignore_patterns(".git")))
+    copy = Path(shutil.copytree(repository, HOME / name, ignore=shutil.ignore_patterns(".git")))
     gate = copy / "gates/stop/__init__.py"
-    gate.write_text(gate.read_text() + advising("Upgraded."))
+    gate.write_text(gate.read_text() + advising(f"From the {name} release."))
     return copy
+
+
+def wait_until_ended(processes):
+    deadline = time.monotonic() + 60
+    while left := set(processes) & set(our_processes()):
+        assert time.monotonic() < deadline, left
+        time.sleep(0.1)
+
+
+def upgrade(name, *command):
+    old_workers = our_processes()
+    assert old_workers
+    run(*command)
+    reply = fail(name)
+    assert f"From the {name} release." in reply, reply
+    assert "From the team." in reply, reply
+    wait_until_ended(old_workers)
 
 
 def main(repository):
     assert run(repository / "install.sh").count("[agent-jev] ") == 3
-    run(HOME / ".local/share/agent-jev/venv/bin/python", "-c", "import onnxruntime, pytest")
+    run(PYTHON, "-c", "import onnxruntime")
     assert run("sh", "-lc", "agent-jev --version") == run(
         sys.executable, HOME / ".agents/skills/agent-jev/jev.py", "--version"
     )
+    run(JEV, "gates", "new", "mine")
+    assert " passed" in run(JEV, "gates", "test")
 
     SETTINGS.parent.mkdir()
     run(JEV, "install")
     run(JEV, "gates", "add", gate_package())
-    assert "From the team." in fail("before")
-    time.sleep(1)
-    old_workers = our_processes()
-    assert old_workers
-
-    run(next_release(repository) / "install.sh")
-    reply = fail("after")
-    assert "Upgraded." in reply, reply
-    assert "From the team." in reply, reply
-    assert not set(old_workers) & set(our_processes())
-    assert [row["count"] for row in json.loads(run(JEV, "report", "--json"))["failures"]] == [2]
+    assert "From the team." in fail("first")
+    upgrade("second", PYTHON, "-m", "pip", "install", release(repository, "second"))
+    upgrade("third", release(repository, "third") / "install.sh")
+    assert [row["count"] for row in json.loads(run(JEV, "report", "--json"))["failures"]] == [3]
 
     run(JEV, "uninstall")
-    time.sleep(1)
-    assert not our_processes()
+    wait_until_ended(our_processes())
     assert not SETTINGS.exists()
-    print("PASS install.sh: install, upgrade and uninstall")
+    print("PASS install.sh: install, two upgrades over a running worker, and uninstall")
 
 
 main(Path(sys.argv[1]))
