@@ -1,5 +1,6 @@
 """The `agent-jev` command."""
 
+import io
 import sys
 
 
@@ -13,6 +14,8 @@ def main() -> None:
 
     from agent_jev_hooks.cli import cli
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows has a code page that lacks most letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     cli(prog_name="agent-jev")
 
 

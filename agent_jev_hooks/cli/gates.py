@@ -87,7 +87,10 @@ def test(arguments: tuple[str, ...]) -> None:
 
     if not find_spec("pytest"):
         raise UserError("pytest is not in agent-jev's environment. Add it with `agent-jev gates add pytest`.")
-    _run([sys.executable, "-m", "pytest", *(arguments or [str(config_dir() / "gates")])])
+    own = config_dir() / "gates"
+    if not arguments and not own.is_dir():
+        raise UserError(f"{own} does not exist yet. Name the folder to test: `agent-jev gates test FOLDER`.")
+    _run([sys.executable, "-m", "pytest", *(arguments or [str(own)])])
 
 
 @command.command(context_settings=passes_options_on)
@@ -98,6 +101,7 @@ def add(packages: tuple[str, ...]) -> None:
     PACKAGES are what pip takes: a folder, a wheel, a git URL or a name, and `-e` for a folder that you are editing.
     """
     _run([*_pip("install"), *packages])
+    _say_installed()
 
 
 @command.command()
@@ -105,6 +109,7 @@ def add(packages: tuple[str, ...]) -> None:
 def remove(packages: tuple[str, ...]) -> None:
     """Uninstall gate packages, by the names that `gates list` gives as their source."""
     _run([*_pip("uninstall"), *packages])
+    _say_installed()
 
 
 @command.command("try")
@@ -222,13 +227,22 @@ def _pip(action: str) -> list[str]:
     from shutil import which
 
     if find_spec("pip"):
-        return [sys.executable, "-P", "-m", "pip", action, *["--yes"] * (action == "uninstall")]
+        options = ["--quiet", "--disable-pip-version-check", *["--yes"] * (action == "uninstall")]
+        return [sys.executable, "-P", "-m", "pip", action, *options]
     if uv := which("uv"):
-        return [uv, "pip", action, "--python", sys.executable]
+        return [uv, "pip", action, "--quiet", "--python", sys.executable]
     raise UserError(f"Neither pip nor uv is at hand. Add pip with `{sys.executable} -m ensurepip`.")
 
 
 def _run(argv: list[str]) -> None:
     import subprocess
 
-    sys.exit(subprocess.call(argv))
+    if status := subprocess.call(argv):
+        sys.exit(status)
+
+
+def _say_installed() -> None:
+    from agent_jev_hooks.display import plain
+    from agent_jev_hooks.registry.entry_points import installed_gates
+
+    click.echo(plain(f"Installed gates: {', '.join(sorted(name for name, *_ in installed_gates()))}."), err=True)

@@ -21,7 +21,7 @@ def write_gate(name: str, folder: Path, *, package: bool) -> list[Path]:
         raise UserError(f"A package named {name} would hide the Python module `{module}`. Choose another name.")
     templates = {f"{module}.py": "gate.py.j2", f"test_{module}.py": "test.py.j2"}
     if package:
-        templates["pyproject.toml"] = "pyproject.toml.j2"
+        templates |= {"pyproject.toml": "pyproject.toml.j2", ".gitignore": "gitignore.j2"}
     for file in templates:
         if (folder / file).exists():
             raise UserError(f"{folder / file} already exists. Choose another name.")

@@ -12,6 +12,7 @@ def test_a_new_gate_passes_its_test_and_runs_from_the_next_event(resident):
 
 def test_a_new_package_passes_its_test(resident):
     resident.cli("gates", "new", "db-hints", "--package")
+    assert "Name the folder" in resident.cli("gates", "test", code=1).stderr
     assert "2 passed" in resident.cli("gates", "test", "db-hints").stdout
     assert 'db-hints = "db_hints"' in (resident.project / "db-hints/pyproject.toml").read_text()
 
@@ -63,3 +64,9 @@ def test_try_fires_a_saved_payload(resident):
     (resident.project / "event.json").write_text(resident.failure().decode(), "utf-16")
     (step,) = json.loads(resident.cli("gates", "try", "--event", "event.json", "--json").stdout)
     assert "missing_dependency" in step["message"]
+
+
+def test_a_pipe_that_lacks_a_letter_still_gets_the_list(resident):
+    resident.write(resident.config / "config.toml", '[[rule]]\nname = "数据"\ntool = "shell"\nask = "Sure?"')
+    resident.env["PYTHONIOENCODING"] = "cp1252"
+    assert "\\u6570\\u636e" in resident.cli("gates", "list").stdout
