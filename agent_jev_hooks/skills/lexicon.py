@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import bm25s  # type: ignore[import-untyped]
 import numpy as np
-import Stemmer  # type: ignore[import-not-found]
+import snowballstemmer  # type: ignore[import-untyped]
 from bm25s.stopwords import STOPWORDS_CHINESE, STOPWORDS_EN_PLUS  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
@@ -70,5 +70,5 @@ def terms(text: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     """A stemmer has state, so threads cannot share one."""
-    stem: str = Stemmer.Stemmer("english").stemWord(word)
+    stem: str = snowballstemmer.stemmer("english").stemWord(word)
     return stem
