@@ -92,7 +92,7 @@ def main(transcripts=None, megabytes=1000):
             state = Path(home, "agent-jev")
             state.mkdir()
             write_counts(state / "failure_counts.json", failures, distinct)
-            forms = ([], ["--json"], ["--csv"], ["--html", f"{home}/page.html"], ["--since", "7d"])
+            forms = ([], ["--json"], ["--csv"], ["--html", "-"], ["--since", "7d"])
             compare(f"{failures:,} in {distinct:,} rows", [["report", *form] for form in forms], state, home, 3)
     for size in (int(megabytes) // 10, int(megabytes)) if transcripts else ():
         with TemporaryDirectory() as home:

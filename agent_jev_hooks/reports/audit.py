@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -94,7 +95,7 @@ def _played(sessions: Sequence[Session], since: str, progress: Callable[[int], N
         return
     begun: deque[tuple[list[Session], Future[list[Played]]]] = deque()
     context = multiprocessing.get_context("spawn")  # A fork would inherit the gates' idle threads as dead ones.
-    with ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_DFL)) as pool:
+    with ProcessPoolExecutor(processes, context, _end_with_parent) as pool:
         while batches or begun:
             while batches and len(begun) < BATCHES_AHEAD:
                 batch = batches.popleft()
@@ -114,6 +115,18 @@ def _batches(sessions: Iterable[Session]) -> list[list[Session]]:
         batches[-1].append(session)
         room -= session.size
     return batches
+
+
+def _end_with_parent() -> None:
+    """Quietly at Ctrl-C, and also if the parent is killed, which a pool's processes would outlive for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 _childs_replay = cache(Replay)

@@ -1,5 +1,6 @@
 """Combine the counts files of a team's machines."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -71,6 +72,9 @@ def _read(path: Path) -> Report:
         source = store.parse(path, Report)
     except store.DAMAGE as error:
         raise UserError(f"{path} is not a whole failure_counts.json: {error}") from None
+    for day in sorted({bucket.day for row in source.failures for bucket in row.counts}):
+        if not re.fullmatch(r"(\d{4}-\d\d-\d\d)?", day):
+            raise UserError(f"{path} has the day {day!r}, where a failure_counts.json has one like 2026-03-31.")
     if not _machines(source):
         raise UserError(f"{path} names no machine. An audit cannot be merged: its failures may be in live counts too.")
     return source

@@ -263,6 +263,11 @@ def test_a_wrong_file_is_named_and_untouched(jev, tmp_path, text):
     assert path.read_text() == text
 
 
+def test_a_day_in_another_spelling_is_refused(jev, counts_file):
+    path = counts_file({"signature": "x", "counts": [{"day": "03/01/2026"}]})
+    assert "03/01/2026" in jev("report", "--merge", path, exit_code=1).stderr
+
+
 def test_a_forgotten_page_name_overwrites_no_counts(jev, counts_file):
     a, b = counts_file({"signature": "x"}), counts_file({"signature": "y"}, machine="b")
     assert "overwrite" in jev("report", "--merge", "--html", a, b, exit_code=1).stderr

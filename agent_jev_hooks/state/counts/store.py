@@ -78,8 +78,7 @@ def kept_aside(folder: Path) -> list[Path]:
 
 def parse(path: Path, kind: type[B]) -> B:
     """Raises one of `DAMAGE` if the file is damaged."""
-    raw = path.read_bytes()
-    data = raw.decode(json.detect_encoding(raw))  # PowerShell's `>` writes UTF-16.
+    data = _text(path.read_bytes())
     try:
         tally = msgspec.json.decode(data, type=kind)
         version = tally.version
@@ -91,6 +90,10 @@ def parse(path: Path, kind: type[B]) -> B:
     if version > VERSION:
         raise NewerVersionError(f"{path} has format {version}, from a newer agent-jev. Upgrade to read it.")
     return tally
+
+
+def _text(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data))  # PowerShell's `>` writes UTF-16.
 
 
 def _fold_journal(folder: Path, journal: Journal) -> None:
