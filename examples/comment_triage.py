@@ -24,7 +24,7 @@ QUESTIONS = {
             "request": "The writer suggests a new feature",
             "question": "The writer asks for information",
             "praise": "The writer praises the product or says thanks",
-            "other": "Spam, advertising or anything else",
+            "other": "Anything else",
         },
     ),
     "anger": Score(

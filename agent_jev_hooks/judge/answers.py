@@ -11,6 +11,9 @@ from agent_jev_hooks.judge.questions import Choice, Noul, Question, Request, Sco
 ROUNDING = 0.005
 """The hosted service rounds every number to two decimals."""
 
+TRUTHS = dict.fromkeys(["true", "yes", "y", "1", "是"], True) | dict.fromkeys(["false", "no", "n", "0", "否"], False)
+"""How people spell yes and no."""
+
 
 @dataclass(frozen=True)
 class ChoiceAnswer:

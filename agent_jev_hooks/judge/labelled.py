@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from agent_jev_hooks.errors import UserError
+from agent_jev_hooks.judge.answers import TRUTHS
 from agent_jev_hooks.judge.items import Item, make_item, named_fields, take, unwrap
 from agent_jev_hooks.judge.parts import plain_name, strings
 from agent_jev_hooks.judge.questions import Choice, Noul, Question, Score, parse_question, parse_questions
 from agent_jev_hooks.judge.records import read_records
-
-TRUTHS = dict.fromkeys(["true", "yes", "y", "1", "是"], True) | dict.fromkeys(["false", "no", "n", "0", "否"], False)
 
 Label = str | int | bool
 

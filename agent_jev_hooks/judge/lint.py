@@ -24,14 +24,14 @@ def lint(request: Request) -> Iterator[str]:
 
 
 def _faults(question: Question, state: Text) -> Iterator[str]:
-    if not _has_meaning(question.instructions) and not any(map(_has_meaning, _descriptions(question))):
+    if not has_meaning(question.instructions) and not any(map(has_meaning, _descriptions(question))):
         yield "has its meaning only in its key, which the judge never sees; ask it in full in the instructions"
     if isinstance(question, Choice):
         if codes := [name for name, meaning in question.options.items() if not meaning and _is_code(name)]:
             yield f"does not say what {', '.join(map(repr, codes[:3]))} means; describe each option"
         if not _has_catch_all(question):
             yield 'has no catch-all option, so a state that fits none is forced into one; add "other"'
-    if isinstance(question, Score) and not any(map(_has_meaning, question.levels)):
+    if isinstance(question, Score) and not any(map(has_meaning, question.levels)):
         yield "does not say what its levels mean; describe each"
     for path in missing_paths(state, question.instructions):
         yield f"names `{path}`, which is not in the state"
@@ -47,7 +47,7 @@ def _descriptions(question: Question) -> list[Text]:
             return list(question.criteria.values())
 
 
-def _has_meaning(text: Text) -> bool:
+def has_meaning(text: Text) -> bool:
     prose = re.sub(r"`[^`]*`", "", " ".join(strings(text)).lower())
     return not set(re.findall(r"[^\W\d_]+", prose)) <= set(EMPTY_WORDS.split())
 

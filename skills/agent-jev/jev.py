@@ -15,14 +15,14 @@ import sys
 
 
 def program():
-    """The installer names the environment's Python in python.txt. Failing that, `agent-jev` may be on the PATH."""
+    """The installer names the environment's Python in python.txt. After a plugin's set-up, there is only a link."""
     note = os.path.join(os.path.dirname(os.path.abspath(__file__)), "python.txt")
     if os.path.isfile(note):
         with open(note, encoding="utf-8-sig") as file:
             python = file.read().strip()
         if os.path.isfile(python):
             return [python, "-I", "-m", "agent_jev_hooks"]
-    command = shutil.which("agent-jev")
+    command = shutil.which("agent-jev") or shutil.which("agent-jev", path=os.path.expanduser("~/.local/bin"))
     if command is None:
         sys.exit("jev.py: agent-jev-hooks is not installed, or has moved. Run its installer again.")
     return [command]

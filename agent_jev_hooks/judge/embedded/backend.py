@@ -1,20 +1,21 @@
 """The embedded judge as a back end. Importing this needs no extra, and no model loads before it is asked."""
 
 import threading
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_jev_hooks.judge.answers import Response
 from agent_jev_hooks.judge.embedded import store
+from agent_jev_hooks.judge.embedded.claims import Wording
 from agent_jev_hooks.judge.embedded.language import needs_multilingual
-from agent_jev_hooks.judge.embedded.reading import select
+from agent_jev_hooks.judge.embedded.reading import render, select
 from agent_jev_hooks.judge.errors import Misconfigured, Refused
-from agent_jev_hooks.judge.parts import strings
-from agent_jev_hooks.judge.questions import Request
+from agent_jev_hooks.judge.questions import Question, Request, Text
 
 if TYPE_CHECKING:
     from agent_jev_hooks.judge.embedded.panel import Panel
 
-METHOD = 1
+METHOD = 2
 """Part of the back end's name. Raise it when answers change, so that a batch does not reuse the old ones."""
 
 ENGLISH = (store.ENGLISH_NLI, store.ENGLISH_EMBEDDER)
@@ -35,19 +36,24 @@ class EmbeddedBackend:
         self._loading = threading.Lock()
 
     def answer(self, request: Request) -> Response:
-        answers, notes, used = {}, [], []
-        for name, question in request.questions.items():
-            try:
-                text, paths = select(request.state, question.instructions)
-                foreign = needs_multilingual(text) or needs_multilingual(" ".join(strings(question.instructions)))
-                models = self._models or (MULTILINGUAL if foreign else ENGLISH)
-                panel = self._panel(models)
-                text, note = panel.fit(text)
-                answers[name] = panel.answer(text, question, paths)
-            except Refused as error:
-                raise Refused(f"question {name!r}: {error}") from None
+        readings = {name: _read(request.state, name, question) for name, question in request.questions.items()}
+        _refuse_twins(readings)
+        answers = {}
+        notes: list[str] = []
+        used: list[str] = []
+        for name, (question, text, source, wording) in readings.items():
+            foreign = needs_multilingual(text) or needs_multilingual(
+                render([question.instructions, _criteria(question)])
+            )
+            models = self._models or (MULTILINGUAL if foreign else ENGLISH)
+            panel = self._panel(models)
+            kept = panel.entailment.fit(text)
+            answers[name] = panel.answer(kept, question, wording)
             used += models
-            notes += [note] if note else []
+            if kept != text:
+                notes.append(f"{source} was cut: its start and end were read, {len(kept)} of {len(text)} characters")
+            if not wording.is_whole:
+                notes.append(f"question {name!r} was cut to its sentence {wording.sentence!r}")
         return Response(",".join(dict.fromkeys(used)), answers, notes=tuple(dict.fromkeys(notes)))
 
     def _panel(self, models: tuple[str, ...]) -> "Panel":
@@ -58,3 +64,35 @@ class EmbeddedBackend:
 
                 self._panels[models] = Panel(*models)
             return self._panels[models]
+
+
+class _Reading(NamedTuple):
+    question: Question
+    text: str
+    source: str
+    wording: Wording
+
+
+def _read(state: Text, name: str, question: Question) -> _Reading:
+    try:
+        text, paths = select(state, question.instructions)
+    except Refused as error:
+        raise Refused(f"question {name!r}: {error}") from None
+    source = " and ".join(f"`{path}`" for path in paths) or "the state"
+    return _Reading(question, text, source, Wording(question.instructions, paths))
+
+
+def _refuse_twins(readings: Mapping[str, _Reading]) -> None:
+    """Questions that differ only in sentences which go unread would get the same answer."""
+    first: dict[tuple[str, ...], str] = {}
+    for name, (question, _, source, wording) in readings.items():
+        twin = first.setdefault((question.type, source, wording.sentence, repr(_criteria(question))), name)
+        if readings[twin].question != question:
+            raise Refused(
+                f"questions {twin!r} and {name!r} differ only outside their sentence {wording.sentence!r}, "
+                "which is all that the embedded judge reads of them; put the difference in that sentence"
+            )
+
+
+def _criteria(question: Question) -> object:
+    return question.to_wire().get("criteria")

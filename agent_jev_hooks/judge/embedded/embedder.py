@@ -7,7 +7,8 @@ if embedder.is_ready(model):
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from agent_jev_hooks.judge.embedded import store
@@ -38,30 +39,45 @@ class Embedder:
             raise Misconfigured(f"{name} is a classifier, not a sentence embedder")
         pooling = files.folder / store.POOLING
         self._first_token = pooling.is_file() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
+        self._read_phrase = lru_cache(maxsize=1024)(self._read)
 
     def embed(self, texts: Iterable[str], max_tokens: int = 256) -> "Floats":
         """A row of unit length for each text, from its first `max_tokens` tokens."""
         import numpy as np
 
-        rows = [self._pool(self._network.run(text, limit=max_tokens)) for text in texts]
-        if not rows:
-            return self.embed([""])[:0]
-        vectors: Floats = np.stack(rows) / np.linalg.norm(rows, axis=1, keepdims=True)
-        return vectors
+        rows = [self._read(text, max_tokens)[0] for text in texts]
+        return np.stack(rows) if rows else self.embed([""])[:0]
 
     def tokens(self, text: str, max_tokens: int = 256) -> "Floats":
         """A row of unit length for each token of `text`, or one row if the model's graph pools them itself."""
-        import numpy as np
+        return self._read(text, max_tokens)[1]
 
-        rows = np.atleast_2d(self._network.run(text, limit=max_tokens))
-        vectors: Floats = rows / np.linalg.norm(rows, axis=1, keepdims=True)
-        return vectors
+    def nearness(self, text: str, phrases: Sequence[str]) -> list[float]:
+        """For each phrase, the mean of two cosines: with the whole text, and of its tokens with their nearest there.
 
-    def _pool(self, tokens: "Floats") -> "Floats":
-        if tokens.ndim == 1:
-            return tokens
-        vector: Floats = tokens[0] if self._first_token else tokens.mean(axis=0)
-        return vector
+        The second keeps one telling word from being averaged away.
+        """
+        vector, tokens = self._read(text, 512)
+        return [
+            float(whole @ vector + (_words(parts) @ _words(tokens).T).max(axis=1).mean()) / 2
+            for whole, parts in map(self._read_phrase, phrases)
+        ]
+
+    def _read(self, text: str, max_tokens: int = 128) -> tuple["Floats", "Floats"]:
+        """The text's vector, and its tokens'."""
+        rows = self._network.run(text, limit=max_tokens)
+        rows = rows.reshape(-1, rows.shape[-1])
+        return _unit(rows[0] if self._first_token else rows.mean(axis=0)), _unit(rows)
+
+
+def _unit(rows: "Floats") -> "Floats":
+    scaled: Floats = rows / (rows**2).sum(axis=-1, keepdims=True) ** 0.5
+    return scaled
+
+
+def _words(tokens: "Floats") -> "Floats":
+    """Without the marks of start and end, if there is more."""
+    return tokens[1:-1] if len(tokens) > 2 else tokens
 
 
 def load(model: str = ENGLISH) -> Embedder:

@@ -5,23 +5,38 @@ There is no parser here. The model forgives a missing "s" or a stiff word order,
 
 import re
 
-SLOT = "\0"
-"""Where a candidate answer goes in a frame."""
+from agent_jev_hooks.judge.embedded.language import SLOT
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+THIS_TEXT, LOW, HIGH = "this text", "low", "high"
 
 _BE = "is|are|was|were"
 _DO = "does|do|did"
 _AUXILIARY = f"{_BE}|{_DO}|has|have|had|can|could|should|would|will|must|may|might"
-_PRONOUNS = frozenset("it he she they we you i there anyone someone anybody somebody anything something".split())
-_POINTERS = frozenset("this that these those".split())
-_DETERMINERS = _POINTERS | frozenset("the a an any my our your their his her its".split())
-_SUBJECT_NOUNS = frozenset(
+_PRONOUNS = _words("it he she they we you i there anyone someone anybody somebody anything something")
+_POINTERS = _words("this that these those")
+_DETERMINERS = _POINTERS | _words("the a an any my our your their his her its")
+_SUBJECT_NOUNS = _words(
     """agent answer article author body bug call caller change claim client code comment commenter commit complaint
     content conversation customer description document e-mail email entry error feedback guest headline incident input
     issue item language line mail message note order output paper paragraph passage patient person post problem product
     query question reply report request response review reviewer sender sentence sms speaker statement story subject
-    summary task text ticket title tone topic tweet user utterance writer writing""".split()
+    summary task text ticket title tone topic tweet user utterance writer writing"""
 )
 _ASKING = r"(?:please )?(?:rate|score|assess|judge|estimate|grade|evaluate|determine|decide|identify|check|say|tell me)"
+
+
+def split_lead(question: str) -> tuple[str, str]:
+    """A clause that narrows the question, such as "Regarding the food, ", and the question after it."""
+    found = re.match(rf"(?i)([^,:]+[,:] )((?:{_AUXILIARY}|how|what|which|{_ASKING}) .+)", question)
+    if not found:
+        return "", question
+    is_filler = re.match(rf"(?i)on a scale|yes or no|true or false|overall|question|.* {THIS_TEXT}[,:] $", found[1])
+    return "" if is_filler else found[1], found[2]
 
 
 def statement(question: str) -> str:
@@ -32,8 +47,21 @@ def statement(question: str) -> str:
     return _sentence(_uninverted(text) or text)
 
 
-def quality(question: str) -> str | None:
-    """The high end of the scale that a question asks about: "How urgent is it?" gives "It is urgent."."""
+def poles(question: str) -> tuple[str, str] | None:
+    """The ends of the scale that a question asks about: "It is not urgent." and "It is urgent."."""
+    if not (high := _quality(question)):
+        return None
+    low, negated = re.subn(rf"\b({_AUXILIARY}) ", r"\1 not ", high, count=1)
+    return low if negated else f"It is not true that {high[0].lower()}{high[1:]}", high
+
+
+def is_sentence(text: str) -> bool:
+    """Whether an option reads as a statement, as "The writer is calm" does, and not as a label."""
+    words = text.lower().split()
+    return len(words) > 2 and words[0] in (_PRONOUNS | _DETERMINERS) - {"a", "an", "any", "anything", "something"}
+
+
+def _quality(question: str) -> str | None:
     text = _bare(question)
     if found := re.match(rf"(?i)(?:how (?:much|strongly)|to what (?:extent|degree)) ((?:{_AUXILIARY}) .+)", text):
         return statement(found[1])
@@ -46,10 +74,9 @@ def quality(question: str) -> str | None:
         if not rest:
             return None
         if verb.lower() not in _BE.split("|"):
-            rest = re.sub(r"(?i)^much ", "a lot of ", adjective).join((f"{verb} {rest} ", ""))
-            return statement(rest)
-        subject, tail = re.match(r"(.+?)((?: (?:to|with|about|at|for) .+)?)$", rest).groups()  # type: ignore[union-attr]
-        return _sentence(f"{subject} {verb} {adjective}{tail}")
+            return statement(f"{verb} {rest} {re.sub('(?i)^much ', 'a lot of ', adjective)}")
+        subject, *tail = re.split(" (?=(?:to|with|about|at|for) )", rest, maxsplit=1)
+        return _sentence(" ".join([subject, verb, adjective, *tail]))
     return None
 
 
@@ -77,11 +104,8 @@ def frame(question: str) -> str:
 
 
 def _bare(question: str) -> str:
-    """The question itself, without the sentences around it or a leading "Please rate"."""
-    sentences = re.split(r"(?<=[.?!])\s+(?=[A-Z])", " ".join(question.split()))
-    text = next((sentence for sentence in sentences if sentence.endswith("?")), sentences[0])
-    text = re.sub(rf"(?i)^[^,:]+[,:] (?=(?:{_AUXILIARY}|how|what|which|{_ASKING}) )", "", text)
-    text = re.sub(r"(?i),? \(?(?:on a scale|from \d+ to \d+).*", "", text)
+    """Without a leading "Please rate", the words about the scale or the closing mark."""
+    text = re.sub(r"(?i),? \(?(?:on a scale|from \d+ to \d+).*", "", question)
     return re.sub(rf"(?i)^{_ASKING} ", "", text).rstrip("?.!: ")
 
 

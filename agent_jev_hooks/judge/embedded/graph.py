@@ -168,7 +168,8 @@ class _Encoder:
         distance = np.arange(-self.positions, self.positions)
         far = np.minimum(8 + 2 * np.log2(np.maximum(abs(distance), 8) / 8), 15).astype(np.int64)
         buckets = np.where(abs(distance) < 8, abs(distance), far) + 16 * (distance < 0)
-        return self.weight("encoder.relative_attention_bias.weight").take(buckets, axis=0).T
+        bias: Array = self.weight("encoder.relative_attention_bias.weight").take(buckets, axis=0).T
+        return bias
 
     def classify(self, hidden: str) -> str:
         first = self.op("Gather", hidden, np.array(0), axis=1)

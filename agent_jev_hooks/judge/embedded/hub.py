@@ -46,7 +46,8 @@ class _Bar(tqdm):
     """The client's bar shows only on a terminal. An agent or a log should see progress too, though less often."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"disable": False, "mininterval": 0.2 if sys.stderr.isatty() else 10})
+        options |= {"disable": False, "mininterval": 0.2 if sys.stderr.isatty() else 10}
+        super().__init__(**options)  # type: ignore[no-untyped-call]
 
 
 def _is_cached(release: Release, name: str) -> bool:

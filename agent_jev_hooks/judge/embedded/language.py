@@ -2,6 +2,9 @@
 
 import re
 
+SLOT = "\0"
+"""Where a candidate answer goes in a statement made from a question."""
+
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff]")
 
