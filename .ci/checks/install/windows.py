@@ -1,5 +1,6 @@
 """Run by Windows Python: the plugin's set-up, install.ps1 over its worker, the gates in two shells, and uninstall."""
 
+import ctypes
 import json
 import locale
 import os
@@ -13,8 +14,8 @@ import uuid
 import winreg
 from pathlib import Path
 
-REPOSITORY, WHEELS, POWERSHELL = (Path(argument).resolve() for argument in sys.argv[1:])
-HOME = Path(f"C:/Users/Zoë 张三 ({locale.getencoding()})")
+REPOSITORY, WHEELS, POWERSHELL = (Path(argument).resolve() for argument in sys.argv[1:4])
+HOME = Path("C:/Users/Zoë 张三 (1)")
 VENV = HOME / "AppData/Local/agent-jev/venv"
 JEV = HOME / ".local/bin/agent-jev.exe"
 HOSTS = ("claude-code", "codex", "gemini", "qwen", "copilot", "zcode", "cursor", "opencode")
@@ -47,6 +48,10 @@ def workers():
     return json.loads(run([JEV, "worker", "status", "--json"]))
 
 
+def counted():
+    return sum(row["count"] for row in json.loads(run([JEV, "report", "--json"]))["failures"])
+
+
 def failure():
     payload = {
         "hook_event_name": "PostToolUseFailure",
@@ -69,6 +74,7 @@ def plugin():
     command = stop_command(root / "hooks.json").replace("${CLAUDE_PLUGIN_ROOT}", root.as_posix())
     assert powershell("-Command", command, payload=failure()) == b""
     log = VENV.with_name("setup.log")
+    assert not list(VENV.glob("ready-*")), "the event waited for the set-up"
     while not log.exists() or not re.search(b"^(Done|Error)", log.read_bytes(), re.MULTILINE):
         time.sleep(1)
     assert b"Done" in log.read_bytes(), log.read_bytes()
@@ -82,10 +88,13 @@ def install():
     assert not workers()
     with winreg.OpenKey(winreg.HKEY_CURRENT_USER, "Environment") as key:
         assert str(JEV.parent) in winreg.QueryValueEx(key, "Path")[0].split(";")
-    run([JEV, "doctor"])
 
 
 def events():
+    run([JEV, "worker", "stop"])
+    assert run([JEV, "install", "--smoke-test"]).count(b"[agent-jev] ") == 3
+    run([JEV, "doctor"])
+    before = counted()
     gone = stop_command(HOME / ".codex/hooks.json").replace("hook.py", "gone.py")
     assert run(gone) == powershell("-Command", gone) == b""
     command, times, bare = stop_command(HOME / ".claude/settings.json"), [], []
@@ -97,7 +106,7 @@ def events():
     expect_triage(powershell("-Command", command, payload=failure()))
     assert len(workers()) == 1
     run([JEV, "report"])
-    assert [row["count"] for row in json.loads(run([JEV, "report", "--json"]))["failures"]] == [13]
+    assert counted() == before + 12
     print(
         f"Through cmd, the first event takes {times[0]:.0f} ms, then {statistics.median(times[1:]):.0f} ms; "
         f"a bare start takes {statistics.median(bare):.0f} ms"
@@ -109,16 +118,18 @@ def uninstall():
     assert not workers()
 
 
-HOME.mkdir()
+# Wine starts its desktop at the first need, and that process would keep a hook's pipes open.
+ctypes.windll.user32.GetDesktopWindow()
+HOME.mkdir(exist_ok=True)
 os.chdir(HOME)
 os.environ |= {
     "USERPROFILE": str(HOME),
     "LOCALAPPDATA": str(VENV.parents[1]),
-    "AGENT_JEV_STATE_DIR": str(HOME / "state"),
+    "AGENT_JEV_STATE_DIR": str(HOME / f"state-{locale.getencoding()}"),
     "PATH": f"{POWERSHELL};{Path(sys.executable).parent};{os.environ['PATH']}",
     "PIP_NO_INDEX": "1",
     "PIP_FIND_LINKS": str(WHEELS),
 }
-for step in plugin, install, events, uninstall:
-    step()
-    print(f"PASS Windows Python, {locale.getencoding()}: {step.__name__}", flush=True)
+for name in sys.argv[4:]:
+    globals()[name]()
+    print(f"PASS Windows Python, {locale.getencoding()}: {name}", flush=True)
