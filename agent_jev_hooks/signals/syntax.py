@@ -21,6 +21,9 @@ PARSE_SECONDS = 0.25
 MAX_PIPELINE = 1000
 """Recovery from an error at the end of a long pipeline is quadratic too, and cannot be interrupted."""
 _CHUNK = 2048
+_BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 _-./:@=,&|>")
+_KEYWORDS = {"if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case", "esac"}
+_KEYWORDS |= {"function", "declare", "typeset", "export", "readonly", "local", "unset", "unsetenv"}
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _WRITES = {">", ">>", "&>", "&>>", ">|", ">&"}
@@ -38,6 +41,26 @@ class Simple:
 
 
 def simple_commands(script: str) -> list[Simple]:
+    return _plainly(script) or _by_grammar(script)
+
+
+def _plainly(script: str) -> list[Simple]:
+    """The commands of a line of bare words, `&&` and `|`; else none. Most lines so spare a new worker the grammar."""
+    if not _BARE.issuperset(script):
+        return []
+    pieces = re.split(r" (&&|\|) ", script)
+    found = []
+    for piece, operator in zip(pieces[::2], [*pieces[1::2], ";"], strict=True):
+        text = piece.removesuffix(" 2>&1")
+        words = text.split(" ")
+        if not all(words) or words[0] in _KEYWORDS or "=" in words[0] or not {*"&|>"}.isdisjoint(text):
+            return []
+        found.append(Simple(words, text))
+        found[-1].operator = operator
+    return found
+
+
+def _by_grammar(script: str) -> list[Simple]:
     if "<<" in script:  # The grammar drops a lone dash before a here-document, as in `kubectl apply -f - <<EOF`.
         script = re.sub(r" -(?= (?:2>&1 )?<<)", " '-'", script)
     root = _tree(script)

@@ -34,13 +34,16 @@ def on_prompt(event: PromptEvent, memory: Memory) -> None:
 def on_stop(
     event: StopEvent, ledger: Ledger, memory: Memory, settings: Settings, judge: "Judge | None"
 ) -> Block | None:
-    if event.agent_id or not event.message.strip() or not any(entry.steps for entry in ledger.turn):
+    if event.agent_id or not event.message.strip():
         return None
-    from .evidence import Evidence, ran_earlier
+    from .evidence import Evidence, latest, ran_earlier
+
+    evidence = Evidence(latest(ledger), settings.ignore)
+    if not (evidence.changed or evidence.checks):
+        return None
     from .finding import find
     from .message import Message
 
-    evidence = Evidence(ledger.turn, settings.ignore)
     will_be_woken = event.background and any(
         step.outcome == "running" and step.kind != "run" for step in evidence.checks
     )

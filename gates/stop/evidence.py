@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from itertools import islice, takewhile
+from itertools import accumulate, islice, takewhile
 
 from agent_jev_hooks import Entry, Ledger, Step
 
-LOOK_BACK = 300
-"""How many of the session's earlier entries are searched for a check."""
+LOOK_BACK = 400
+"""How many of the ledger's latest entries are read. A call makes two."""
 COVERS = {
     "test": ("test", "task", "report"),
     "lint": ("lint", "task", "report", "types"),
@@ -73,10 +73,15 @@ class Evidence:
         return next(reversed([step for step in covering if step.outcome != "empty"] or covering), None)
 
 
+def latest(ledger: Ledger) -> list[Entry]:
+    """The turn's entries; of a very long turn, only the last, so that a stop's cost has a ceiling."""
+    return list(takewhile(lambda entry: entry.kind != "prompt", islice(reversed(ledger), LOOK_BACK)))[::-1]
+
+
 def ran_earlier(ledger: Ledger, claim: str) -> bool:
-    """Whether a recent turn has a check that a claim of this kind could rest on."""
-    earlier = islice(reversed(ledger), len(ledger.turn), len(ledger.turn) + LOOK_BACK)
-    return any(step.kind in COVERS[claim] and step.outcome == "passed" for entry in earlier for step in entry.steps)
+    """Whether the session has a check that a claim of this kind could rest on."""
+    steps = (step for entry in reversed(ledger) for step in entry.steps)
+    return any(step.kind in COVERS[claim] and step.outcome == "passed" for step in steps)
 
 
 def _is_evidence(step: Step) -> bool:
@@ -118,8 +123,7 @@ def _lasting_changes(steps: Sequence[Step], ignore: Sequence[str]) -> list[int]:
         if role == "removed":
             removed.add(path)
         elif role in ("code", "config", "manifest", "moved"):
-            parts = path.split("/")
-            is_gone = "." in removed or any("/".join(parts[:length]) in removed for length in range(1, len(parts) + 1))
+            is_gone = removed and not removed.isdisjoint([".", *accumulate(path.split("/"), "{}/{}".format)])
             if not is_gone and not any(fnmatchcase(path, glob) for glob in ignore):
                 places.append(at)
     return places[::-1]

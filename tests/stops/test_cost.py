@@ -70,6 +70,16 @@ def test_weighing_a_turn_is_linear(unit):
     assert is_linear(lambda steps: Evidence([Entry("tool", 0, steps=(step,)) for step in steps]).failure(), unit)
 
 
+def test_a_stop_in_a_very_long_turn_is_judged_alike(agent):
+    agent.run("pytest", "3 passed")
+    for number in range(250):
+        agent.edit(f"shop/part{number}.py")
+    agent.run("mypy .")
+    assert not agent.stop("Done. The tests pass.")
+    agent.edit("shop/cart.py")
+    assert agent.stop("Done.").tags == ["unverified"]
+
+
 @settings(max_examples=15)
 @given(st.lists(st.sampled_from([*SHELL, "tests ", "not ", "测试", "1", "error", "`", " "]), min_size=1, max_size=4))
 def test_a_huge_input_is_answered_within_the_gates_budget(agent, pieces):

@@ -46,3 +46,14 @@ def test_a_redirect_and_an_operator_belong_to_the_command_before_them():
 @given(st.lists(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=12), max_size=5))
 def test_quoted_words_come_back_as_they_were(words):
     assert [command.args for command in parse_shell(shlex.join(["tool", *words]))] == [tuple(words)]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["git", "sudo", "export", "-q", "--to=a", "A=1", "./a/...", "7", "2>&1", ">", "&&", "|", "||"]),
+        max_size=7,
+    )
+)
+def test_a_line_of_bare_words_is_read_as_the_grammar_reads_it(words):
+    line = " ".join(["make", *words, "x"])
+    assert parse_shell(line) == parse_shell(f"{line}\n")
