@@ -1,13 +1,12 @@
 """A report for the terminal. Stored text goes in as `Text`, never as markup."""
 
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import astuple
 from rich.console import Console
 from rich.text import Text
 
-from agent_jev_hooks.display import counted, plain, print_table
+from agent_jev_hooks.display import console, counted, plain, print_table
 from agent_jev_hooks.reports import wording
 from agent_jev_hooks.reports.filters import today
 from agent_jev_hooks.reports.model import NEXT, AuditReport, Report
@@ -16,12 +15,6 @@ from agent_jev_hooks.state.counts.failure_counts import Row
 BARS = "·▁▂▃▄▅▆▇█"
 SHOWN_PROJECTS = 3
 TREND_STYLES = {"rising": "red", "new": "yellow", "falling": "green"}
-
-
-def console() -> Console:
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
-        reconfigure(errors="replace")
-    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 10_000)
 
 
 def hang(out: Console, lead: Text, body: Text) -> None:
@@ -45,7 +38,7 @@ def show(report: Report, scope: str, top: int, if_empty: str) -> None:
     if report.gates:
         _heading(out, wording.gates_title(report))
         out.print(wording.gates_note(report), style="dim")
-        _table(
+        print_table(
             ["Gate", "Tag", "Verdict", "Times", *map(str.title, NEXT)],
             ([it.gate, it.tag, wording.verdict(it), it.count, *map(it.next.get, NEXT)] for it in report.gates),
         )
@@ -59,10 +52,10 @@ def show(report: Report, scope: str, top: int, if_empty: str) -> None:
             out.print(plain(f"{'':{width}}{example.time[:10]}  {example.transcript}"), style="dim", soft_wrap=True)
     if report.skills:
         _heading(out, "Skills")
-        _table(["Skill", "Calls", "Failures", "Mean seconds"], map(astuple, report.skills))
+        print_table(["Skill", "Calls", "Failures", "Mean seconds"], map(astuple, report.skills))
     if report.events:
         _heading(out, "Time spent on each event")
-        _table(["Hook", "Events", "Median ms", "95% ms"], map(astuple, report.events))
+        print_table(["Hook", "Events", "Median ms", "95% ms"], map(astuple, report.events))
 
 
 def _failures(out: Console, rows: Sequence[Row]) -> None:
@@ -97,10 +90,3 @@ def _trend(row: Row, trends: wording.Trends, draw: bool) -> Text:
 
 def _heading(out: Console, title: str) -> None:
     out.print(f"\n{title}", style="bold")
-
-
-def _table(headers: list[str], rows: Iterable[Sequence[str | float | None]]) -> None:
-    def cell(header: str, value: str | float | None) -> str:
-        return value if isinstance(value, str) else ("-" if value is None else f"{value:,.10g}").rjust(len(header))
-
-    print_table(headers, (list(map(cell, headers, row)) for row in rows))

@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.text import Text
 
-from agent_jev_hooks.display import counted, plain
+from agent_jev_hooks.display import console, counted, plain
 from agent_jev_hooks.errors import UserError
 from agent_jev_hooks.facts import Entry, Step
 from agent_jev_hooks.reports import terminal
@@ -62,7 +62,7 @@ def as_data(session: StoredSession, entries: Sequence[Entry]) -> dict[str, Any]:
 
 
 def show(session: StoredSession, entries: Sequence[Entry]) -> None:
-    out = terminal.console()
+    out = console()
     calls = sum(entry.kind == "tool" for entry in entries)
     failures = sum(entry.failure is not None for entry in entries)
     blocks = sum(entry.action == "block" and entry.shown for entry in entries)

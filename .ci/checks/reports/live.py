@@ -16,20 +16,23 @@ import run
 from scenarios import FAIL, GIVE_UP, SCENARIOS
 
 REMEDY = "sh scripts/vendor.sh"
+TAG = "[agent-jev] remedy"
 SAVE = "agent-jev worker stop; agent-jev report --json >~/live.json; agent-jev audit --json >~/audited.json"
 
 
-def session(folder, hosts_dir, host, steps, expect=(), reject=()):
+def session(folder, hosts_dir, host, case):
     """One session in a fresh checkout. The home, and so the counts, outlast it."""
     for leftover in ("tmp", "home/project"):
         shutil.rmtree(folder / leftover, ignore_errors=True)
-    SCENARIOS["case"] = steps
+    for leftover in ("played", "server.log"):  # Either would end a wait for OpenCode's server too soon.
+        (folder / "home" / leftover).unlink(missing_ok=True)
+    SCENARIOS["case"] = case.steps
     setup, teardown = f"agent-jev install --host {real.WIRED_AS.get(host, host)} || exit\n", SAVE
     if host == "opencode":
         setup, teardown = setup + real.SERVE, real.SETTLE + teardown
     options = SimpleNamespace(host=host, hosts_dir=hosts_dir, path=[], setup=setup, teardown=teardown, arg=[])
-    vars(options).update(scenario="case", expect=expect, reject=reject, timeout=150)
-    return run.play(options, folder, run.Model())
+    vars(options).update(scenario="case", expect=case.expect, reject=case.reject, timeout=150)
+    return run.play(options, folder, real.Model(case, folder / "home"))
 
 
 def differences(folder):
@@ -47,14 +50,14 @@ def differences(folder):
 
 def tour(folder, hosts_dir, host):
     steps = [*SCENARIOS["subagent"][:1], *(step for step in SCENARIOS["tour"] if step[0] != "write")]
-    return session(folder, hosts_dir, host, steps) or differences(folder)
+    return session(folder, hosts_dir, host, real.Case(steps, sent_back=real.ONCE)) or differences(folder)
 
 
 def remedy(folder, hosts_dir, host):
     fixing = [FAIL, ("shell", "ls"), ("shell", REMEDY), FAIL, ("say", "app.py runs now.")]
     return (
-        session(folder, hosts_dir, host, fixing, reject=["[agent-jev] remedy"])
-        or session(folder, hosts_dir, host, [FAIL, GIVE_UP], expect=["[agent-jev] remedy", f"after `{REMEDY}`."])
+        session(folder, hosts_dir, host, real.Case(fixing, reject=[TAG]))
+        or session(folder, hosts_dir, host, real.Case([FAIL, GIVE_UP], expect=[TAG, f"after `{REMEDY}`."]))
         or differences(folder)
     )
 
