@@ -27,8 +27,9 @@ _LABEL = (
 _ASIDE = (
     r"\s*+(?:\[?(?:npm |\d+:\d+\s+)?(?i:warn|warning|notice|note|hint|help|info|debug|deprecated)\b(?!\] Code style)"
     r"|[✓✔√]|--- (?:PASS|SKIP)|=== (?:RUN|CONT|PAUSE|NAME)|\(pass\)|PASS\b|ok\s|Passed "
-    r"|>?\s*+\d*+\s*+[|│]|\$ |> [^A-Z]|\+\+? |//|(?:code|errno|syscall): "
-    r"|(?<=  )--?[a-z][\w-]*[ ,]|at \S.*(?::\d+|\))$|(?:raise|throw|except|catch|return|import|def|if) [^:]*:?$)"
+    r"|>?\s*+\d*+\s*+[|│]|\$ |> [^A-Z]|\+\+? |//|(?:code|errno|syscall): |npm \S+ enoent(?:$| This is)"
+    r"|(?<=  )--?[a-z][\w-]*[ ,]|at \S.*(?::\d+|\))$|from \S+:\d+:in "
+    r"|(?:raise|throw|except|catch|return|import|def|if) [^:]*:?$)"
     r"|.*(?: PASSED\b|\.\.\. ?(?i:ok|done)$|[\d)]: (?:warning|note)\b|Warning: |/\.(?:zsh|bash|z?profile)\w*:)"
 )
 

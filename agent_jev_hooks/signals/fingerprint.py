@@ -29,7 +29,7 @@ _LAST_LINES = 6
 _DETAILS = {
     "test_failure": (
         r"E?\s*+(?:[\w.]+(?:Error|Exception)\b[^:]{0,20}: |assertion )|E +assert |\s+Error: |error: |panic: "
-        r"|\s*(?i:expected|received|actual|got|left|right)\b[\w ]{0,12}: |\s+\w+_test\.go:\d+: "
+        r"|#?\s*(?i:expected|received|actual|got|left|right)\b[\w ]{0,12}: |\s+\w+_test\.go:\d+: "
         r"|\s*(?:● (?!Console)|\d+\) |[✗✘✖] |Failure/Error|Failed asserting|---- \S+ stdout)|    [-+] {3,}\S"
     ),
     "code_error": (

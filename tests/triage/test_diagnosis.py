@@ -31,6 +31,7 @@ RED_TEST = "FAILED tests/test_cart.py::test_total - assert 3 == 4\n1 failed in 0
         pytest.param("warning: unable to access 'a': Permission denied", "unknown", id="warning"),
         pytest.param("  ✓ reports permission denied (3 ms)", "unknown", id="passing-test"),
         pytest.param('  12 |   throw new Error("rate limit exceeded")', "unknown", id="quoted-source"),
+        pytest.param("lib/net/http.rb:2410: in request", "unknown", id="line-number"),
         pytest.param("wrote 404 rows in 503 ms", "unknown", id="numbers"),
         pytest.param("payment step says: user declined", "unknown", id="not-the-host"),
     ],
@@ -77,6 +78,8 @@ def test_a_call_that_was_called_off_is_no_failure(output):
 
 def test_advice_names_the_thing_at_fault():
     assert diagnose(failed(MISSING)).advice.startswith("`yaml` is not installed")
+    npm = "npm error enoent Could not read package.json\nnpm error enoent This is related to npm.\nnpm error enoent"
+    assert "package.json" in diagnose(failed(npm)).advice
     assert diagnose(failed("cat: a.txt: Is a directory")).advice.endswith("Output: `cat: a.txt: Is a directory`")
 
 
