@@ -38,7 +38,7 @@ def command(names: tuple[str, ...], scope: str, dry_run: bool, smoke_test: bool)
         _place_skill([skill.shared_folder(), *skill.own_folders(wired)], dry_run)
     elif not shutil.which("agent-jev"):
         click.echo("Project hooks call `agent-jev`, and stay silent until it is on your PATH.")
-    if not project and launcher.is_in_a_cache:
+    if not project and _runs_from_a_cache():
         click.echo(
             "Warning: this copy of agent-jev is in a cache, and the hooks fall silent when that is cleaned. "
             "Install it with `uv tool install` or `pipx install`, and run `agent-jev install` again.",
@@ -50,6 +50,11 @@ def command(names: tuple[str, ...], scope: str, dry_run: bool, smoke_test: bool)
         _smoke_test(skill.shared_folder())
     if failed:
         raise SystemExit(1)
+
+
+def _runs_from_a_cache() -> bool:
+    """True under `uvx` and `pipx run`. An environment's own tag, which only spares backups, does not count."""
+    return any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.executable).parents[2:])
 
 
 def _place_skill(folders: list[Path], dry_run: bool) -> None:

@@ -51,12 +51,18 @@ def become_worker(address: str) -> "NoReturn":
 
 if sys.platform == "win32":
 
+    def environment_python() -> str | None:
+        """The interpreter of the virtual environment that holds this file. The client may be run by its base."""
+        folder = os.path.abspath(os.path.join(__file__, "../../../../.."))
+        is_environment = os.path.isfile(os.path.join(folder, "pyvenv.cfg"))
+        return os.path.join(folder, "Scripts", "python.exe") if is_environment else None
+
     def _spawn(address: str, stdin: int, stdout: int) -> "Callable[[], object]":
         import subprocess
 
         script = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hook.py")
         return subprocess.Popen(
-            [sys.executable, "-I", "-S", script, client.AS_WORKER, address],
+            [environment_python() or sys.executable, "-I", "-S", script, client.AS_WORKER, address],
             stdin=stdin,
             stdout=stdout,
             stderr=subprocess.DEVNULL,

@@ -50,16 +50,19 @@ class Launcher(NamedTuple):
 
     @classmethod
     def current(cls) -> "Launcher":
-        return cls(Path(sys.executable), Path(__file__).parents[1] / "hook.py")
+        python = sys.executable
+        if sys.platform == "win32":
+            from agent_jev_hooks.client.start import environment_python
+
+            # An environment's python.exe only starts its base. That costs a process for each event, and 3.11's
+            # misreads its own path where cmd passes on the quotes of `_windows_word`.
+            if environment_python():
+                python = getattr(sys, "_base_executable", python)
+        return cls(Path(python), Path(__file__).parents[1] / "hook.py")
 
     @property
     def on_windows(self) -> bool:
         return isinstance(self.python, PureWindowsPath)
-
-    @property
-    def is_in_a_cache(self) -> bool:
-        """True under `uvx` and `pipx run`. An environment's own tag, which only spares backups, does not count."""
-        return any((folder / "CACHEDIR.TAG").exists() for folder in Path(self.python).parents[2:])
 
     def argv(self, host: str) -> list[str]:
         return [str(self.python), "-I", "-S", str(self.script), host]

@@ -102,7 +102,7 @@ def events():
         took, reply = timed(command, failure())
         expect_triage(reply)
         times.append(took)
-        bare.append(timed(f'"{VENV / "Scripts/python.exe"}" -I -S -c pass')[0])
+        bare.append(timed(f'"{sys.executable}" -I -S -c pass')[0])
     expect_triage(powershell("-Command", command, payload=failure()))
     assert len(workers()) == 1
     run([JEV, "report"])
