@@ -17,7 +17,6 @@ from agent_jev_hooks.events import Event, StopEvent
 from agent_jev_hooks.facts import digest
 from agent_jev_hooks.hosts.history import Moment, Transcript, reader
 from agent_jev_hooks.hosts.transcripts import Meter
-from agent_jev_hooks.outcome import Outcome
 from agent_jev_hooks.paths import project_root
 from agent_jev_hooks.reports.model import Example
 from agent_jev_hooks.reports.scratch import Scratch
@@ -25,6 +24,7 @@ from agent_jev_hooks.runner import Runner
 from agent_jev_hooks.state.counts.journal import encode
 from agent_jev_hooks.state.counts.notes import ROUTINE, note_of
 from agent_jev_hooks.state.counts.records import day_of, timestamp
+from agent_jev_hooks.state.outcome import Outcome
 
 
 class Session(NamedTuple):

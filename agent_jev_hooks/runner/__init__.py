@@ -10,7 +10,6 @@ from agent_jev_hooks.events import Event, ToolEvent
 from agent_jev_hooks.facts import Entry, digest
 from agent_jev_hooks.gates import Gate
 from agent_jev_hooks.hosts.base import Delivery, Host, Payload
-from agent_jev_hooks.outcome import Outcome
 from agent_jev_hooks.registry import Registry
 from agent_jev_hooks.runner import merge
 from agent_jev_hooks.runner.dispatch import Dispatcher, Round, Said, guard_verdict
@@ -19,6 +18,7 @@ from agent_jev_hooks.runner.observe import observe
 from agent_jev_hooks.state.book import Book
 from agent_jev_hooks.state.ledger import Ledger
 from agent_jev_hooks.state.memory import Memory
+from agent_jev_hooks.state.outcome import Outcome
 from agent_jev_hooks.state.sessions import Sessions
 from agent_jev_hooks.verdicts import PREFIX, Decision, Verdict
 

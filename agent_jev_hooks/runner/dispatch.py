@@ -18,8 +18,8 @@ import pluggy
 from agent_jev_hooks import hookspecs
 from agent_jev_hooks.events import Event, ToolEvent
 from agent_jev_hooks.gates import Gate
-from agent_jev_hooks.outcome import GateRun
 from agent_jev_hooks.state.log import describe
+from agent_jev_hooks.state.outcome import GateRun
 from agent_jev_hooks.threads import Job
 from agent_jev_hooks.verdicts import Ask, Verdict
 

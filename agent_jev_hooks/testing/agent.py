@@ -18,10 +18,10 @@ from agent_jev_hooks.errors import unknown
 from agent_jev_hooks.events import Event, PromptEvent, SessionStartEvent, StopEvent, ToolEvent
 from agent_jev_hooks.facts import Status
 from agent_jev_hooks.hosts.base import Delivery, Payload
-from agent_jev_hooks.outcome import GateRun, Outcome
 from agent_jev_hooks.registry import Registry
 from agent_jev_hooks.registry.entry_points import installed_gates
 from agent_jev_hooks.runner import Runner, merge
+from agent_jev_hooks.state.outcome import GateRun, Outcome
 from agent_jev_hooks.state.sessions import Sessions
 from agent_jev_hooks.verdicts import PREFIX, Decision
 

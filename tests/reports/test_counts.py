@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_jev_hooks import Entry, Failure, Ledger, ToolEvent
-from agent_jev_hooks.outcome import Outcome
 from agent_jev_hooks.state import files
 from agent_jev_hooks.state.counts import Counts, failure_counts, journal, store
+from agent_jev_hooks.state.outcome import Outcome
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/failure_counts.schema.json").read_text())
 MISSING = "ModuleNotFoundError: No module named 'yaml'"

@@ -7,9 +7,9 @@ counts files later, off the host's clock.
 import time
 from pathlib import Path
 
-from agent_jev_hooks.outcome import Outcome
 from agent_jev_hooks.state.counts.journal import Journal
 from agent_jev_hooks.state.counts.notes import note_of, skill_note
+from agent_jev_hooks.state.outcome import Outcome
 
 
 class Counts:

@@ -4,10 +4,10 @@ from typing import Any
 
 from agent_jev_hooks.events import ToolEvent
 from agent_jev_hooks.facts import Entry, Failure, digest
-from agent_jev_hooks.outcome import Outcome
 from agent_jev_hooks.state.counts.fixes import find_fix
 from agent_jev_hooks.state.counts.followups import settled
 from agent_jev_hooks.state.ledger import Ledger
+from agent_jev_hooks.state.outcome import Outcome
 
 ROUTINE = {"time", "project", "host", "hook", "micros"}
 """What every note holds."""
