@@ -64,8 +64,8 @@ class Service:
                     if run.fault:
                         log_fault(run.gate, run.fault)
                 with logged("counts"):
-                    self.has_chores |= self._counts.record(outcome)
-            self.has_chores |= self._sessions.crowded
+                    self._counts.record(outcome)
+            self.has_chores |= bool(outcomes) or self._sessions.crowded
             return _encode(reply)
         return b""
 

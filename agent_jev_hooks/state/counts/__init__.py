@@ -17,10 +17,9 @@ class Counts:
         self._folder = folder
         self._journal = Journal(folder)
 
-    def record(self, outcome: Outcome) -> bool:
-        """Note one handled event. True if there is now something to fold. May raise `OSError`."""
+    def record(self, outcome: Outcome) -> None:
+        """Note one handled event. May raise `OSError`."""
         self._journal.append(note_of(outcome))
-        return True
 
     def record_skill(self, name: str, *, failed: bool, seconds: float, project: Path) -> None:
         """Note a skill call that no host made. May raise `OSError`."""
