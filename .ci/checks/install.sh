@@ -5,14 +5,17 @@
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)/install
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/agent-jev-ci
-work=$(mktemp -d)
+work=$(mktemp -d -p /tmp) # Another user must be able to reach it.
 trap 'rm -rf "$work"' EXIT
 chmod 755 "$work"
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 
 # The repository as a clone has it. On $clean_path there is a Python and no `agent-jev`.
 repo=$work/repo
-git clone --quiet . "$repo"
+git init --quiet --initial-branch main "$repo"
+git archive HEAD | tar -xC "$repo"
+git -C "$repo" add --force .
+git -C "$repo" -c user.name=CI -c user.email=ci@example.com commit --quiet -m Snapshot
 chmod -R a+rX "$repo"
 clean_path=/usr/bin:/bin
 python=$(python -c 'import sys; print(sys._base_executable)')
@@ -88,12 +91,12 @@ script() {
     as_user "$work/hö me" python3 "$repo/.ci/checks/install/script.py" "$repo"
 }
 
-# The README's two commands, with no host and then with a real one. $HOSTS must be readable by all.
+# The README's two commands, with a real host and then with none. $HOSTS must be readable by all.
 readme() {
     debian_packages python3
-    as_user "$work/plain" bash -ec "cp -r $repo repo; cd repo; time ./install.sh; time ./run-tests.sh -q -n 2"
     as_user "$work/hosted" python3 "$SHARED/rig/run.py" claude --hosts-dir "$HOSTS" --scenario full "${messages[@]}" \
         --timeout 900 --setup "$online $repo/install.sh" --teardown '$HOME/.local/bin/agent-jev uninstall'
+    as_user "$work/plain" bash -ec "cp -r $repo repo; cd repo; time ./install.sh; time ./run-tests.sh"
 }
 
 # fresh_plugin HOST SESSION: nothing but the plugin is installed. SESSION, which only starts the host, sets it up.
