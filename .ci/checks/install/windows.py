@@ -15,7 +15,7 @@ import winreg
 from pathlib import Path
 
 REPOSITORY, WHEELS, POWERSHELL = (Path(argument).resolve() for argument in sys.argv[1:4])
-HOME = Path("C:/Users/Zoë 张三 (1)")
+HOME = Path("C:/users/Zoë 张三 (1)")
 VENV = HOME / "AppData/Local/agent-jev/venv"
 JEV = HOME / ".local/bin/agent-jev.exe"
 HOSTS = ("claude-code", "codex", "gemini", "qwen", "copilot", "zcode", "cursor", "opencode")
