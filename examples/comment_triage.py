@@ -27,9 +27,7 @@ QUESTIONS = {
             "other": "Anything else",
         },
     ),
-    "anger": Score(
-        "How angry is the writer of `text`?", ["The writer is calm", "The writer is annoyed", "The writer is furious"]
-    ),
+    "anger": Score("How angry is the writer of `text`?", ["Not at all", "Somewhat", "Very"]),
     "billing": Noul("Is `text` about a payment or a subscription?"),
 }
 
@@ -47,7 +45,7 @@ def main() -> None:
             continue
         kind = result.response.choice("kind")
         groups[kind.choice if kind.probability >= SURE else "unsure"].append(result.id)
-        if result.response.score("anger").score >= 1:
+        if result.response.score("anger").value == 2:
             groups["angry"].append(result.id)
         if result.response.noul("billing").noul >= SURE:
             groups["billing"].append(result.id)

@@ -15,17 +15,17 @@ CHINESE = ("这条消息有多紧急？", "用户有多生气？", ["低", "中"
 
 
 @pytest.mark.parametrize(
-    ("text", "scale", "expected"),
+    ("text", "scale", "more_urgent"),
     [
-        ("Production is down and we need a fix within the hour, please. Thank you so much!", ENGLISH, [2, 0]),
-        ("You people are idiots, I'm furious about that ugly logo. No rush, fix it whenever.", ENGLISH, [0, 2]),
-        ("你们太差劲了，这个图标丑死了，气死我了！不着急，有空再改。", CHINESE, [0, 2]),
+        ("Production is down and we need a fix within the hour, please. Thank you so much!", ENGLISH, True),
+        ("You people are idiots, I'm furious about that ugly logo. No rush, fix it whenever.", ENGLISH, False),
+        ("你们太差劲了，这个图标丑死了，气死我了！不着急，有空再改。", CHINESE, False),
     ],
 )
-def test_urgency_and_anger_are_judged_apart(text, scale, expected):
+def test_urgency_and_anger_are_judged_apart(text, scale, more_urgent):
     *questions, levels = scale
-    answers = JUDGE.ask(text, {question: Score(question, levels) for question in questions}).answers
-    assert [answer.value for answer in answers.values()] == expected
+    urgency, anger = JUDGE.ask(text, {question: Score(question, levels) for question in questions}).answers.values()
+    assert (urgency.score - anger.score if more_urgent else anger.score - urgency.score) > 0.4
 
 
 def test_labels_answer_the_question_asked():

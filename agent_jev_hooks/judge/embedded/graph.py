@@ -80,9 +80,10 @@ class _Encoder:
         # Row i, column j: where the distance from token j to token i lies in a table that starts at -positions.
         rows = self.op("Add", self.op("Unsqueeze", places, np.array([1])), np.array(self.positions))
         distances = self.op("Sub", rows, places)
-        for index in range(self.config["num_hidden_layers"]):
-            hidden = self.layer(hidden, f"encoder.layer.{index}", distances)
         classifies = any(name.startswith("classifier.") for name in self.tensors)
+        depth = self.config["num_hidden_layers"]
+        for index in range(depth):
+            hidden = self.layer(hidden, f"encoder.layer.{index}", distances, classifies and index == depth - 1)
         result, output = (self.classify(hidden), "logits") if classifies else (hidden, "last_hidden_state")
         graph = helper.make_graph(
             [*self.nodes.values(), helper.make_node("Identity", [result], [output])],
@@ -110,7 +111,7 @@ class _Encoder:
             total = self.op("Add", total, self.op("Gather", table, types))
         return self.norm(total, "embeddings.LayerNorm")
 
-    def layer(self, hidden: str, name: str, distances: str) -> str:
+    def layer(self, hidden: str, name: str, distances: str, first_token_only: bool) -> str:
         query, key, value, out, norm = (f"{name}.attention.{part}" for part in ATTENTION_WEIGHTS[self.kind])
         q, k, v = (self.split_heads(self.dense(hidden, part)) for part in (query, key, value))
         scores = self.op("MatMul", q, self.transpose(k))
@@ -124,6 +125,8 @@ class _Encoder:
             scores = self.op("Add", scores, self.op("Gather", self.mpnet_position_bias(), distances, axis=1))
         mixed = self.op("Transpose", self.op("MatMul", self.op("Softmax", scores), v), perm=[0, 2, 1, 3])
         mixed = self.op("Reshape", mixed, np.array([0, 0, -1]))
+        if first_token_only:
+            hidden, mixed = (self.op("Gather", x, np.array([0]), axis=1) for x in (hidden, mixed))
         hidden = self.norm(self.op("Add", hidden, self.dense(mixed, out)), norm)
         inner = self.op("Gelu", self.dense(hidden, f"{name}.intermediate.dense"))
         return self.norm(self.op("Add", hidden, self.dense(inner, f"{name}.output.dense")), f"{name}.output.LayerNorm")

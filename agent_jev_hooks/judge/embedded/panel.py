@@ -130,7 +130,7 @@ class Panel:
     def _degrees(self, text: str, count: int, wording: Wording) -> Scores:
         low, high = wording.poles()
         if self._leaning is TO_YES:  # Such a model finds "not urgent" contradicted by nearly any text.
-            gap = 3 * self._odds(text, high)
+            gap = 3 * (self._odds(text, high) - max(0, self._odds(text, low)))
         else:
             gap = 1.5 * (self._support(text, high) - self._support(text, low))
         return 1.5 * _bell(gap, count)
