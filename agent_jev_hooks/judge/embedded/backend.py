@@ -62,7 +62,7 @@ class EmbeddedBackend:
                 store.require_libraries()
                 from agent_jev_hooks.judge.embedded.panel import Panel
 
-                self._panels[models] = Panel(*models)
+                self._panels[models] = Panel(*models, callers=self.concurrency)
             return self._panels[models]
 
 

@@ -11,8 +11,8 @@ CLAIM_TOKENS = 124
 class Entailment:
     """Safe to share between threads."""
 
-    def __init__(self, name: str) -> None:
-        self._network = Network(store.prepare(name))
+    def __init__(self, name: str, callers: int) -> None:
+        self._network = Network(store.prepare(name), callers)
         labels = {label.lower(): int(index) for index, label in self._network.config.get("id2label", {}).items()}
         against = labels.get("contradiction", labels.get("not_entailment"))
         if self._network.output != "logits" or "entailment" not in labels or against is None:

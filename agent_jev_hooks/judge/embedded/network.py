@@ -19,12 +19,12 @@ LONGEST_TOKEN = 24
 
 
 class Network:
-    """Safe to share between threads."""
+    """Safe to share between threads. The cores are divided among as many `callers` as usually run it at once."""
 
-    def __init__(self, files: Prepared) -> None:
+    def __init__(self, files: Prepared, callers: int = 1) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        options.intra_op_num_threads = _threads()
+        options.intra_op_num_threads = _threads(callers)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self.config: dict[str, Any] = json.loads((files.folder / "config.json").read_bytes())
@@ -61,7 +61,7 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _threads() -> int:
+def _threads(callers: int) -> int:
     """The customary OMP_NUM_THREADS if it is set. Otherwise up to four: short sequences gain nothing from more."""
     setting = os.environ.get("OMP_NUM_THREADS", "")
-    return int(setting) if setting.isdecimal() else min(os.cpu_count() or 1, 4)
+    return int(setting) if setting.isdecimal() else min(max((os.cpu_count() or 1) // callers, 1), 4)

@@ -50,8 +50,8 @@ TO_YES = Leaning(3.3, -1.0, 5.0)
 class Panel:
     """Safe to share between threads."""
 
-    def __init__(self, nli: str, vectors: str | None = None) -> None:
-        self.entailment = Entailment(nli)
+    def __init__(self, nli: str, vectors: str | None = None, *, callers: int) -> None:
+        self.entailment = Entailment(nli, callers)
         self._embedder = embedder.load(vectors) if vectors else None
         self._leaning = TO_NO if self.entailment.labels == 2 else TO_YES
 
