@@ -197,7 +197,7 @@ windows() {
         --dest "$work/windows-wheels"
     local wine=(env -i HOME="$work" PATH=$clean_path LANG=C.UTF-8 WINEPREFIX="$work/wine" WINEDEBUG=-all) status=0
     "${wine[@]}" wine winecfg -v win10 >/dev/null 2>&1
-    local -A steps=([zh_CN]="plugin install events" [en_US]="events uninstall")
+    local -A steps=([zh_CN]="plugin install events uninstall" [en_US]="events uninstall")
     for locale in zh_CN en_US; do # Wine takes the code page from the locale: GBK, then cp1252.
         localedef -i $locale -f UTF-8 "$work/$locale.UTF-8"
         timeout 1200 "${wine[@]}" LOCPATH="$work" LANG=$locale.UTF-8 wine "$tools/python-windows/python.exe" -B \
