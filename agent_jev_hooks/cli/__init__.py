@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from agent_jev_hooks import __version__
-from agent_jev_hooks.errors import UserError
+from agent_jev_hooks.errors import UserError, unknown
 
 SECTIONS = {
     "Set up": {
@@ -48,6 +48,11 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if not (ctx.resilient_parsing or args[0].startswith("-") or args[0] in self.list_commands(ctx)):
+            ctx.fail(unknown("command", args[0], self.list_commands(ctx)))
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
             with formatter.section(title):
@@ -66,4 +71,8 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="agent-jev %(version)s")
 def cli() -> None:
-    """Hook gates for coding agents: failure triage, repeat warnings and a check for evidence at each stop."""
+    """Hook gates for coding agents: failure triage, repeat warnings and a check for evidence at each stop.
+
+    For completion, add `eval "$(_AGENT_JEV_COMPLETE=bash_source agent-jev)"` to your shell's profile. For zsh or fish,
+    use zsh_source or fish_source.
+    """

@@ -51,7 +51,7 @@ def _pursue(record: Run, caller: "Caller", planner: Planner | Plan) -> tuple[Sta
     progress = caller.narrow(record.request)
     record.candidates = [skill.name for skill in progress.candidates]
     if not progress.candidates:
-        return "incomplete", f"No skill that {caller.agent.name} may run fits the request."
+        return "incomplete", f"Of the skills that `{caller.agent.name}` may run, none fits the request."
     while True:
         plan = ask(planner, msgspec.structs.replace(progress, calls=list(record.calls)))
         if ending := _follow(plan, record, caller):
