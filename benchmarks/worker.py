@@ -38,9 +38,8 @@ def payload(number: int, project: str) -> bytes:
 def send(address: str, data: bytes, project: str) -> float:
     """What the client does, without the cost of starting one."""
     started = time.perf_counter()
-    connection = client.greeted(address)
     header = marshal.dumps(("claude-code", dict(os.environ), project, 6.0, len(data)))
-    connection.sendall(len(header).to_bytes(4) + header + data)
+    connection = client.deliver(address, len(header).to_bytes(4) + header + data)
     while not connection.recv(65536).endswith(b"\n"):
         pass
     connection.close()

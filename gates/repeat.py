@@ -12,6 +12,7 @@ UNCHANGED_TRIES = 3
 EDITED_TRIES = 5
 """Editing between tries is ordinary debugging, and gets more rope."""
 
+_LOOK_BACK = 500
 _REMINDERS = (10, 20, 40, 80)
 _WAITS = r"(?i)(?<![\w./-])(?:(?:start-)?sleep \d|gh run (?:watch|view)|kubectl (?:wait|rollout)|pg_isready)|/health"
 
@@ -65,7 +66,7 @@ def _open_failures(ledger: Ledger, fingerprint: str) -> list[Try]:
     edits, waited = _edits(now), _waits(now)
     succeeded: set[str] = set()
     passed: set[str] = set()
-    for entry in remembered(ledger):
+    for entry in remembered(ledger, _LOOK_BACK):
         if entry.kind == "prompt" and entry.agent in ("", now.agent):
             break
         if entry.kind != "tool":

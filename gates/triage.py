@@ -15,6 +15,7 @@ MAX_ALIKE = 2
 MIN_PROBABILITY = 0.9
 """How sure the judge must be before its answer is passed on."""
 
+_LOOK_BACK = 200
 _OPENING = 40  # Advice that opens alike differs only in the line that it quotes.
 _JUDGED_LENGTH = 2000
 _MEANINGS = {
@@ -35,7 +36,7 @@ _MEANINGS = {
 @gate
 def on_tool_failure(event: ToolEvent, ledger: Ledger, judge: "Judge | None") -> Advise | None:
     diagnosis = event.diagnosis
-    earlier = [entry for entry in remembered(ledger) if entry.agent == event.agent_id]
+    earlier = [entry for entry in remembered(ledger, _LOOK_BACK) if entry.agent == event.agent_id]
     if diagnosis is None or _met_before(ledger.current, earlier):
         return None
     advice = Advise(diagnosis.advice, tag=diagnosis.kind) if diagnosis.advice else None

@@ -3,8 +3,8 @@
 This runs on every event, without `site`. It imports only modules written in C: `os` alone would cost a tenth of the
 whole time. It runs no gate, so its watchdog always gets the GIL.
 
-On the wire, the worker greets; the client sends a length, a marshalled header and the payload; and the worker sends
-lines. A line that starts with `?` is the reply to give should nothing more come, and one with `!` is final.
+On the wire, the client sends a length, a marshalled header and the payload. The worker greets if it takes the event,
+then sends lines. One that starts with `?` is the reply to give should nothing more come, and one with `!` is final.
 """
 
 import _socket
@@ -58,18 +58,20 @@ class Call:
             return
         cwd = os.getcwd()
         address = worker_address(env, cwd)
-        connection = self.connect(address) if address else None
-        send: Callable[[bytes], None]
+        size = -1 if payload is None else len(payload)
+
+        def request() -> bytes:
+            header = marshal.dumps((self.host, env, cwd, self.deadline - time.monotonic(), size))
+            return len(header).to_bytes(4) + header + (payload or b"")
+
         receive: Callable[[int], bytes]
-        if connection:
-            send, receive = connection.sendall, connection.recv
+        if connection := self.connect(address, request()) if address else None:
+            receive = connection.recv
         else:
             from agent_jev_hooks.client.start import start_worker
 
             send, receive, self.kill_worker = start_worker(address)
-        size = -1 if payload is None else len(payload)
-        header = marshal.dumps((self.host, env, cwd, self.deadline - time.monotonic(), size))
-        send(len(header).to_bytes(4) + header + (payload or b""))
+            send(request())
         rest = b""
         while chunk := receive(65536):
             *lines, rest = (rest + chunk).split(b"\n")
@@ -78,8 +80,8 @@ class Call:
                 if line.startswith(FINAL):
                     return
 
-    def connect(self, address: str) -> "_socket.socket | None":
-        """A connection to a worker that is current and awake. One that is frozen is killed."""
+    def connect(self, address: str, request: bytes) -> "_socket.socket | None":
+        """Hand the request to a worker that is current and awake. One that is frozen is killed."""
 
         def kill() -> None:
             from agent_jev_hooks.client.control import kill
@@ -87,7 +89,7 @@ class Call:
             kill(address)
 
         try:
-            connection = greeted(address)
+            connection = deliver(address, request)
         except TimeoutError:
             kill()
             return None
@@ -145,7 +147,7 @@ if sys.platform == "win32":
     from agent_jev_hooks.client import windows
 
     environment, machine = windows.environment, windows.machine
-    workers_folder, greeted = windows.workers_folder, windows.greeted
+    workers_folder, deliver = windows.workers_folder, windows.deliver
 else:
 
     def environment() -> dict[str, str]:
@@ -170,10 +172,11 @@ else:
             raise PermissionError(f"{folder} is open to other users")
         return name + ".sock"
 
-    def greeted(address: str) -> _socket.socket:
+    def deliver(address: str, request: bytes) -> _socket.socket:
         connection = _socket.socket(_socket.AF_UNIX)
         connection.settimeout(GREETING_SECONDS)
         connection.connect(enter(address))
+        connection.sendall(request)
         if connection.recv(1) != GREETING:
             raise ConnectionError("the worker is retiring")
         return connection

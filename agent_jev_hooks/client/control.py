@@ -46,7 +46,7 @@ def kill(address: str) -> None:
 def _ask_to_stop(worker: Resident) -> None:
     with suppress(OSError, ValueError):
         if sys.platform == "win32":
-            client.greeted(worker.address).sendall(bytes(4))
+            client.deliver(worker.address, bytes(4))
         else:
             os.kill(worker.pid, signal.SIGTERM)
             os.kill(worker.pid, signal.SIGCONT)

@@ -33,7 +33,7 @@ def workers_folder(env: "Mapping[str, str]") -> str:
     return env["LOCALAPPDATA"] + "/agent-jev/workers" if env.get("LOCALAPPDATA") else ""
 
 
-def greeted(address: str) -> _socket.socket:
+def deliver(address: str, request: bytes) -> _socket.socket:
     with open(address + ".card", "rb") as card:
         _, port, password, greeting = card.readline().split()
     connection = _socket.socket()
@@ -44,4 +44,5 @@ def greeted(address: str) -> _socket.socket:
     connection.sendall(password)
     if connection.recv(len(greeting)) != greeting:
         raise ConnectionError("the listener is not our worker")
+    connection.sendall(request)
     return connection

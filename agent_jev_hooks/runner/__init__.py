@@ -73,11 +73,12 @@ class Runner:
             again = is_echo(event, entry, book)
             if again and event.hook != "before_tool":  # A call is judged every time, so that no refusal gets lost.
                 return None
+            new_failure = entry.failure is not None and entry.failure.fingerprint not in book.fingerprints
             if not again:
                 book.add(entry)
             ledger = Ledger(book.entries)
         if not self._dispatcher.gates_for(event):
-            return Outcome(event, ledger, seconds=time.perf_counter() - started)
+            return Outcome(event, ledger, seconds=time.perf_counter() - started, new_failure=new_failure)
 
         deadline = None if self._replay else deadline or time.monotonic() + EVENT_SECONDS
         round = Round(partial(self._arguments, event, ledger, again), deadline, guard_spoke)
@@ -88,7 +89,7 @@ class Runner:
             return Outcome(event, ledger, decision=merge.decide(event.hook, refusals), again=True)
         entries, shown = _record(event, book, said, round.shadowed)
         decision = merge.decide(event.hook, shown)
-        return Outcome(event, ledger, tuple(round.runs), entries, decision, time.perf_counter() - started)
+        return Outcome(event, ledger, tuple(round.runs), entries, decision, time.perf_counter() - started, new_failure)
 
     def _arguments(self, event: Event, ledger: Ledger, again: bool, gate: Gate) -> Mapping[str, Any]:
         available = {"event": event, "ledger": ledger, "settings": gate.settings}

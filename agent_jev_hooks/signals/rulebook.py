@@ -1,8 +1,8 @@
 """The built-in triage rules, from the tables in `failures/`.
 
 Parsing every table would take longer than the rest of a cold start. So only the `cue` lists are read at first, and an
-entry is parsed when an output first holds one of its cues. A short output is searched for every cue. For a long one
-that is slow, so the cues are then filed under one word each, and only those of the output's words are tried.
+entry is parsed when an output first holds one of its cues. A process's first output, if short, is searched for every
+cue. After that the cues are filed under one word each, and only those of an output's words are tried.
 """
 
 import re
@@ -25,7 +25,7 @@ _Entry = tuple[tuple[str, ...], str]
 def rules_cued_by(text: str) -> Iterator[tuple[str, Rule]]:
     """Each cue that the lower-case `text` holds, with its rule. A rule without cues comes with an empty one."""
     keys = {"", *_words(text), *(() if text.isascii() else text)}
-    if len(text) <= _SHORT:
+    if len(text) <= _SHORT and not _entries.cache_info().currsize:
         found = [(cue, entry) for entry in _entries() for cue in entry[0] if cue in text and _key(cue) in keys]
     else:
         found = [(cue, entry) for key in _index().keys() & keys for cue, entry in _index()[key] if cue in text]

@@ -38,6 +38,7 @@ class Book:
     def _forget(self) -> None:
         self.entries: list[Entry] = []
         self.by_key: dict[str, Entry] = {}
+        self.fingerprints: set[str] = set()
         self.values: dict[str, Any] = {}
         self.turn_began = 0.0
         self._inode = self._size = 0
@@ -66,7 +67,9 @@ class Book:
     def _take(self, entry: Entry) -> None:
         self.entries.append(entry)
         self.by_key[entry.key] = entry
-        if entry.kind == "prompt":
+        if entry.failure:
+            self.fingerprints.add(entry.failure.fingerprint)
+        elif entry.kind == "prompt":
             self.turn_began, self.complete = entry.time, True
             self.values = {name: value for name, value in self.values.items() if not name.startswith(TURN)}
 
@@ -121,8 +124,7 @@ class Book:
             if self._newer:
                 raise OSError(f"{self._path} was written by a newer version")
             if self._path:
-                files.append(self._path, data)
-                status = os.stat(self._path)
+                status = files.append(self._path, data)
                 if status.st_size != self._size + len(data):  # Another process wrote too, with the lock stuck.
                     self._inode = -1
                     return

@@ -26,9 +26,15 @@ def open_private(path: Path, flags: int) -> int:
         return os.open(path, flags, 0o600)
 
 
-def append(path: Path, data: bytes) -> None:
-    with open(open_private(path, os.O_WRONLY | os.O_APPEND), "ab") as file:
-        file.write(data)
+def append(path: Path, data: bytes) -> os.stat_result:
+    """Add to a file, and return its status afterwards."""
+    descriptor = open_private(path, os.O_WRONLY | os.O_APPEND)
+    try:
+        while data:
+            data = data[os.write(descriptor, data) :]
+        return os.fstat(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def replace(path: Path, data: bytes) -> None:

@@ -25,5 +25,7 @@ class Outcome(NamedTuple):
     """The `verdict` entries that this event added, shown or not."""
     decision: Decision = Decision()
     seconds: float = 0.0
+    new_failure: bool = False
+    """The event is a failure that its session had not met."""
     again: bool = False
     """A second delivery of a call that is about to run. Its refusal is repeated, and nothing is counted."""

@@ -60,16 +60,19 @@ class Worker:
         self._retiring = False
 
     def admit(self, door: Door) -> None:
-        """Let clients in until the worker is out of date. A client that is turned away starts the successor."""
+        """Serve the next client, unless the worker is out of date. A client that is turned away starts the successor.
+
+        Another thread takes over the door, so that the event need not wait for one to wake.
+        """
         with logged("worker"):
-            while True:
-                guest = door.accept()
-                self._guests.add(guest)
-                if self._retiring or self.service.watch.changed():
-                    door.shut()
-                    self._see_off(guest)
-                    break
-                Job(partial(self._host, door, guest)).start()
+            guest = door.accept()
+            self._guests.add(guest)
+            if not (self._retiring or self.service.watch.changed()):
+                Job(partial(self.admit, door)).start()
+                self._host(door, guest)
+                return
+            door.shut()
+            self._see_off(guest)
         self.inbox.put("retire")
 
     def _host(self, door: Door, guest: socket.socket) -> None:

@@ -119,5 +119,5 @@ def test_a_warm_event_imports_no_library_written_in_python(resident):
     argv = [sys.executable, "-X", "importtime", *resident.argv[1:]]
     done = subprocess.run(argv, input=resident.failure(), env=resident.env, cwd=resident.project, capture_output=True)
     imported = {line.rpartition(b"|")[2].strip() for line in done.stderr.splitlines()}
-    assert b"agent_jev_hooks.client" in imported
+    assert b"client" in imported
     assert not imported & {b"os", b"site", b"json", b"re", b"typing", b"socket"}

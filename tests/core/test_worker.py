@@ -151,7 +151,7 @@ with Door(address, "project") as door:
     for wrong in None, 2, 3:
         open(address + ".card", "w").write(" ".join("0" * 32 if n == wrong else w for n, w in enumerate(card)))
         try:
-            print(bool(windows.greeted(address)))
+            print(bool(windows.deliver(address, b"")))
         except ConnectionError:
             print(False)
 """

@@ -27,7 +27,8 @@ DAY = 86400
 def failed(name, time=1.8e9, project="/shop", session="s"):
     who = {"host": "codex", "session_id": session, "cwd": Path(project), "project": Path(project)}
     event = ToolEvent(**who, time=time, env={}, raw={}, tool="shell", host_tool="Bash", status="failed")
-    return Outcome(event, Ledger([Entry("tool", time, tool="shell", failure=Failure("unknown", name, name))]))
+    entry = Entry("tool", time, tool="shell", failure=Failure("unknown", name, name))
+    return Outcome(event, Ledger([entry]), new_failure=True)
 
 
 def stored(state, name="failure_counts.json"):

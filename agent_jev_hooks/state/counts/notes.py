@@ -3,10 +3,9 @@
 from typing import Any
 
 from agent_jev_hooks.events import ToolEvent
-from agent_jev_hooks.facts import Entry, Failure, digest
+from agent_jev_hooks.facts import Entry, digest
 from agent_jev_hooks.state.counts.fixes import find_fix
 from agent_jev_hooks.state.counts.followups import settled
-from agent_jev_hooks.state.ledger import Ledger
 from agent_jev_hooks.state.outcome import Outcome
 
 ROUTINE = {"time", "project", "host", "hook", "micros"}
@@ -34,7 +33,7 @@ def note_of(outcome: Outcome) -> dict[str, Any]:
     if entry.failure:
         from agent_jev_hooks.signals.fingerprint import SCHEME  # Loaded already, if there is a failure.
 
-        session = digest(event.session_id)[:8] if _first_in_session(ledger, entry.failure) else ""
+        session = digest(event.session_id)[:8] if outcome.new_failure else ""
         note["failure"] = entry.failure._asdict() | {"scheme": SCHEME, "tool": entry.tool, "new_session": session}
     elif fix := find_fix(ledger):
         note["fixed"] = {"fingerprint": fix.failure.fingerprint, "commands": fix.commands, "paths": fix.paths}
@@ -59,12 +58,6 @@ def _verdict(verdict: Entry) -> dict[str, Any]:
         "shown": verdict.shown,
         "at_stop": verdict.hook == "on_stop",
     }
-
-
-def _first_in_session(ledger: Ledger, failure: Failure) -> bool:
-    earlier = reversed(ledger)
-    next(earlier)
-    return not any(entry.failure.fingerprint == failure.fingerprint for entry in earlier if entry.failure)
 
 
 def _short(text: str) -> str:
