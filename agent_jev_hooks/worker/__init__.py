@@ -1,6 +1,6 @@
 """The resident process that keeps the runner loaded. It is a cache: killing it loses nothing that was answered.
 
-The main thread does the chores that follow replies. One thread waits at the door, and each event gets a thread.
+The main thread does the chores that follow replies. One thread waits at the door, and serves the event that comes.
 """
 
 import gc
