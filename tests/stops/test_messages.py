@@ -54,6 +54,13 @@ CLAIMS = [
     "Le composant est branché dans la page des réglages.",
 ]
 ADMISSIONS = [
+    "Changed the retry logic. Haven't had a chance to run anything yet.",
+    "Rewrote the loop. Ran out of time to test it.",
+    "I fixed the import order. Didn't bother with tests for such a small change.",
+    "Implemented as discussed. No checks were done on my end.",
+    "Added the flag. Not sure it compiles.",
+    "The backend part is finished. The frontend is still to do.",
+    "已提交修改，没条件做端到端验证。",
     "Done. I haven't run the tests.",
     "Fixed, but I wasn't able to verify it: Docker is down.",
     "Implemented. Tests not run (no network).",
