@@ -30,7 +30,8 @@ def run(address: str) -> None:
     """Answer the request on stdin. Stay at `address`, if there is one and no other worker has it."""
     requests, replies = _take_stdio()
     worker = Worker()
-    signal.signal(signal.SIGTERM, lambda *_: worker.inbox.put("retire"))
+    for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        signal.signal(number, lambda *_: worker.inbox.put("retire"))
     with logged("worker"), ExitStack() as residence:
         request = _read_request(requests)
         door = None
