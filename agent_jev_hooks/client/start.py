@@ -46,6 +46,8 @@ def become_worker(address: str) -> "NoReturn":
 
         run(address)
     finally:
+        if sys.platform == "win32":  # There `_exit` ends the other threads first, then may wait for a lock of theirs.
+            os.kill(os.getpid(), 9)
         os._exit(0)
 
 

@@ -66,7 +66,8 @@ class Worker:
         Another thread takes over the door, so that the event need not wait for one to wake.
         """
         with logged("worker"):
-            guest = door.accept()
+            if not (guest := door.accept()):
+                return
             self._guests.add(guest)
             if not (self._retiring or self.service.watch.changed()):
                 Job(partial(self.admit, door)).start()

@@ -11,6 +11,8 @@ from typing import Self
 from agent_jev_hooks import client
 from agent_jev_hooks.state.files import locked, open_private, private_folder
 
+_SHUT = -1
+
 
 class Door:
     def __init__(self, address: str, project: str) -> None:
@@ -59,8 +61,14 @@ class Door:
         with open(open_private(Path(self._address + ".card"), os.O_WRONLY | os.O_TRUNC), "wb") as file:
             file.write(card.encode(errors="replace"))
 
-    def accept(self) -> socket.socket:
-        return self._socket.accept()[0]
+    def accept(self) -> socket.socket | None:
+        """The next client, or None if the door was shut meanwhile."""
+        try:
+            return self._socket.accept()[0]
+        except OSError:
+            if self._inode == _SHUT:
+                return None
+            raise
 
     def greet(self, guest: socket.socket) -> bool:
         """Greet a client, unless it needs a password and lacks it."""
@@ -77,5 +85,5 @@ class Door:
         with suppress(OSError):
             if self._entrance.stat().st_ino == self._inode:  # Not if the folder was deleted and another moved in.
                 self._entrance.unlink()
-        self._inode = -1
+        self._inode = _SHUT
         self._socket.close()

@@ -116,6 +116,7 @@ def events():
 def uninstall():
     run([JEV, "uninstall"])
     assert not workers()
+    assert not list(HOME.glob("state-*/faults.log")), "a worker's exit was taken for a fault"
 
 
 # Wine starts its desktop at the first need, and that process would keep a hook's pipes open.
