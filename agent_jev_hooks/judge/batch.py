@@ -1,10 +1,11 @@
 """Ask many requests at once, in flat memory, and never the same one twice."""
 
+import signal
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from queue import Empty, SimpleQueue
 
 from agent_jev_hooks.errors import UserError
@@ -70,17 +71,17 @@ class _Run:
         for _ in range(threads):
             threading.Thread(target=self._work, name="judge-batch", daemon=True).start()
         try:
-            for task in self._journal.unanswered():
-                self._in_flight += 1
-                self._waiting.put(task)
-                if self._in_flight >= self._jobs:
-                    self._collect()
-                if self._stopped_by:
-                    break
-            while self._in_flight:
-                self._collect()
+            with _interrupt_put_off() as interrupted:
+                for task in self._journal.unanswered():
+                    self._in_flight += 1
+                    self._waiting.put(task)
+                    self._collect(self._jobs - 1, interrupted)
+                    if self._stopped_by or interrupted():
+                        break
+                self._collect(0, interrupted)
         except KeyboardInterrupt:
-            self._collect_until(time.monotonic() + GRACE_SECONDS)
+            deadline = time.monotonic() + GRACE_SECONDS
+            self._collect(0, lambda: time.monotonic() > deadline)
             raise
         finally:
             for _ in range(threads):
@@ -96,19 +97,15 @@ class _Run:
                 outcome = error
             self._finished.put((digest, outcome, time.monotonic() - started))
 
-    def _collect_until(self, deadline: float) -> None:
-        while self._in_flight and time.monotonic() < deadline:
+    def _collect(self, leaving: int, give_up: Callable[[], bool]) -> None:
+        while self._in_flight > leaving and not give_up():
             self._collect_one()
 
-    def _collect(self) -> None:
-        while not self._collect_one():
-            pass
-
-    def _collect_one(self) -> bool:
+    def _collect_one(self) -> None:
         try:
             digest, outcome, seconds = self._finished.get(timeout=0.2)  # On Windows, Ctrl-C cannot end a longer wait.
         except Empty:
-            return False
+            return
         self._in_flight -= 1
         if isinstance(outcome, Response):
             self._journal.save(digest, outcome, "", seconds)
@@ -121,4 +118,19 @@ class _Run:
             self._stopped_by = self._stopped_by or outcome
         self._done += 1
         self._progress(self._done, self._total)
-        return True
+
+
+@contextmanager
+def _interrupt_put_off() -> Iterator[Callable[[], bool]]:
+    """Yield whether Ctrl-C was pressed, and raise it only at the end: raised at once, it could drop a paid answer."""
+    pressed: list[int] = []
+    is_main = threading.current_thread() is threading.main_thread()
+    if is_ours := is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        yield lambda: bool(pressed)
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+    if pressed:
+        raise KeyboardInterrupt
