@@ -5,7 +5,8 @@ bounds its repeats or consumes what it reads, which keeps the time linear.
 """
 
 import re
-from functools import cache
+
+from agent_jev_hooks.signals.excerpt import compiled
 
 MASK = "[redacted]"
 
@@ -97,8 +98,6 @@ _PATTERNS = {
 }
 _CUES = tuple(dict.fromkeys(cue for cues in _PATTERNS for cue in cues))
 
-_compiled = cache(re.compile)
-
 
 def redact(text: str) -> str:
     """`text` with tokens, keys and passwords replaced by `[redacted]`."""
@@ -107,7 +106,7 @@ def redact(text: str) -> str:
     if found:
         for cues, pattern in _PATTERNS.items():
             if not found.isdisjoint(cues):
-                text = _compiled(pattern).sub(_mask, text)
+                text = compiled(pattern).sub(_mask, text)
     return text
 
 
